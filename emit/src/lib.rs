@@ -1,0 +1,1 @@
+//! Turns allocated AMDGPU machine IR into a code object.

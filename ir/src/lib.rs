@@ -1,0 +1,1 @@
+//! wavelift's SSA IR: types, floating-point modes, verifier, text form and interpreter.

@@ -1,0 +1,1 @@
+//! LLVM IR text to and from wavelift's IR.

@@ -1,0 +1,1 @@
+//! Lowers wavelift's IR to AMDGPU machine IR.

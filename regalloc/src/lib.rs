@@ -1,0 +1,1 @@
+//! Register allocation for AMDGPU machine IR, around regalloc2.

@@ -1,0 +1,1 @@
+//! A standalone AMDGPU machine-code backend.
