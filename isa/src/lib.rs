@@ -9,4 +9,4 @@ mod target;
 pub use inst::{Access, Cache, Counters, Form, Inst, ModeNeed, Mods};
 pub use op::Op;
 pub use operand::{Operand, Reg, RegFile, VReg};
-pub use target::{Generation, Target};
+pub use target::{Errata, Features, Generation, InstructionSet, Processor, Setting, Space, Target, TargetError};
