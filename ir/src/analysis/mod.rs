@@ -1,9 +1,13 @@
 //! Facts about a function that several passes need. Each keeps its buffers from one `compute` to the next.
 
+mod bits;
 mod cfg;
 mod dominators;
+mod known_bits;
 mod loops;
 
+pub use bits::Bits;
 pub use cfg::{Cfg, Pred};
 pub use dominators::Dominators;
+pub use known_bits::KnownBits;
 pub use loops::{Loop, LoopData, Loops};
