@@ -1,12 +1,23 @@
 //! AMDGPU targets, opcode table, machine IR, encoder, decoder and assembly text.
 
+mod constant;
+mod controls;
 mod inst;
+mod kind;
 pub mod machine;
 mod op;
 mod operand;
+mod table;
 mod target;
+mod types;
 
+pub use controls::{
+    DepCtr, Dpp8, Dpp16, HardwareRegister, MfmaControl, PairedCounts, Sdwa, Select, Unused, WaitCounts,
+};
 pub use inst::{Access, Cache, Counters, Form, Inst, ModeNeed, Mods};
-pub use op::Op;
+pub use kind::{Atomic, Comparer, Condition, Element, Kind, Matrix, Part};
+pub use op::{Encoding, Flags, Immediate, Latency, OpInfo, Unit};
 pub use operand::{Operand, Reg, RegFile, VReg};
+pub use table::Op;
 pub use target::{Errata, Features, Generation, InstructionSet, Processor, Setting, Space, Target, TargetError};
+pub use types::{Class, Data, Type};
