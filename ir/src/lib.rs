@@ -10,7 +10,9 @@ mod memory;
 mod module;
 mod op;
 mod place;
+pub mod text;
 mod types;
+mod verify;
 
 pub use builder::Builder;
 pub use error::{Error, ErrorKind};
@@ -22,3 +24,4 @@ pub use module::{Attributes, FuncId, Global, GlobalId, Inlining, Module, Param, 
 pub use op::{BinaryOp, CastOp, Flags, FloatCond, FloatOp, IntCond, Op, Overflow, UnaryOp};
 pub use place::{Loc, Place, Places};
 pub use types::{AddrSpace, Scalar, Type};
+pub use verify::verify;
