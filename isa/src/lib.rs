@@ -1,5 +1,6 @@
 //! AMDGPU targets, opcode table, machine IR, encoder, decoder and assembly text.
 
+mod codec;
 mod constant;
 mod controls;
 mod inst;
@@ -7,10 +8,12 @@ mod kind;
 pub mod machine;
 mod op;
 mod operand;
+mod shape;
 mod table;
 mod target;
 mod types;
 
+pub use codec::{DecodeError, Decoded, InstError, Place, Problem, decode, encode, encoded_size, verify, verify_pair};
 pub use controls::{
     DepCtr, Dpp8, Dpp16, HardwareRegister, MfmaControl, PairedCounts, Sdwa, Select, Unused, WaitCounts,
 };
@@ -18,6 +21,7 @@ pub use inst::{Access, Cache, Counters, Form, Inst, ModeNeed, Mods};
 pub use kind::{Atomic, Comparer, Condition, Element, Kind, Matrix, Part};
 pub use op::{Encoding, Flags, Immediate, Latency, OpInfo, Unit};
 pub use operand::{Operand, Reg, RegFile, VReg};
+pub use shape::Modifiers;
 pub use table::Op;
 pub use target::{Errata, Features, Generation, InstructionSet, Processor, Setting, Space, Target, TargetError};
 pub use types::{Class, Data, Type};

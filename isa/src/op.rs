@@ -160,6 +160,8 @@ bitflags! {
         const IGNORES_EXEC = 1 << 20;
         /// One lane's result depends on other lanes.
         const CROSS_LANE = 1 << 21;
+        /// An integer opcode whose result saturates if `clamp` is set.
+        const SATURATES = 1 << 22;
     }
 }
 

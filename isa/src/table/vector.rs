@@ -29,7 +29,7 @@ family! { vector_rows $
     VCeilF64 "v_ceil_f64" Vop1 [24 24 24 24] (F64) (F64) Double .mode(D16);
     VRndneF64 "v_rndne_f64" Vop1 [25 25 25 25] (F64) (F64) Double .mode(D16);
     VFloorF64 "v_floor_f64" Vop1 [26 26 26 26] (F64) (F64) Double .mode(D16);
-    VMovB16 "v_mov_b16" Vop1 [X X 28 X] (U16) (U16) Valu;
+    VMovB16 "v_mov_b16" Vop1 [X X 28 28] (U16) (U16) Valu;
     VFractF32 "v_fract_f32" Vop1 [27 32 32 32] (F32) (F32) Valu .mode(D32 | R32);
     VTruncF32 "v_trunc_f32" Vop1 [28 33 33 33] (F32) (F32) Valu .mode(D32);
     VCeilF32 "v_ceil_f32" Vop1 [29 34 34 34] (F32) (F32) Valu .mode(D32);
@@ -81,15 +81,15 @@ family! { vector_rows $
     VCvtNormI16F16 "v_cvt_norm_i16_f16" Vop1 [77 99 99 99] (I16) (F16) Convert .mode(D16);
     VCvtNormU16F16 "v_cvt_norm_u16_f16" Vop1 [78 100 100 100] (U16) (F16) Convert .mode(D16);
     VSwapB32 "v_swap_b32" Vop1 [81 101 101 101] (U32 U32) (V1) Valu {READS_OLD} .short_only(ALL);
-    VSwapB16 "v_swap_b16" Vop1 [X X 102 X] (U16 U16) (U16) Valu {READS_OLD} .short_only(ALL);
+    VSwapB16 "v_swap_b16" Vop1 [X X 102 102] (U16 U16) (U16) Valu {READS_OLD} .short_only(ALL);
     VPermlane64B32 "v_permlane64_b32" Vop1 [X X 103 103] (U32) (V1) Valu {CROSS_LANE} .short_only(ALL);
     VNotB16 "v_not_b16" Vop1 [X X 105 105] (U16) (U16) Valu;
     VCvtI32I16 "v_cvt_i32_i16" Vop1 [X X 106 106] (I32) (I16) Convert;
     VCvtU32U16 "v_cvt_u32_u16" Vop1 [X X 107 107] (U32) (U16) Convert;
     VCvtF32Fp8 "v_cvt_f32_fp8" Vop1 [84 X X 108] (F32) (U32) Convert .not(GFX90A);
     VCvtF32Bf8 "v_cvt_f32_bf8" Vop1 [85 X X 109] (F32) (U32) Convert .not(GFX90A);
-    VCvtPkF32Fp8 "v_cvt_pk_f32_fp8" Vop1 [86 X X 110] (PF32) (U32) Convert .not(GFX90A);
-    VCvtPkF32Bf8 "v_cvt_pk_f32_bf8" Vop1 [87 X X 111] (PF32) (U32) Convert .not(GFX90A);
+    VCvtPkF32Fp8 "v_cvt_pk_f32_fp8" Vop1 [86 X X 110] (PF32) (U16) Convert .not(GFX90A);
+    VCvtPkF32Bf8 "v_cvt_pk_f32_bf8" Vop1 [87 X X 111] (PF32) (U16) Convert .not(GFX90A);
     VMovB64 "v_mov_b64" Vop1 [56 X X X] (U64) (U64) Valu64 .not(GFX90A);
     VExpLegacyF32 "v_exp_legacy_f32" Vop1 [75 X X X] (F32) (F32) Trans {TRANSCENDENTAL} .mode(R32);
     VLogLegacyF32 "v_log_legacy_f32" Vop1 [76 X X X] (F32) (F32) Trans {TRANSCENDENTAL} .mode(R32);
@@ -112,9 +112,9 @@ family! { vector_rows $
     VMulDx9ZeroF32 "v_mul_dx9_zero_f32" Vop2 [X 7 7 7] (F32) (F32 F32) Valu {COMMUTES} .at(CDNA, Vop3, 673)
         .mode(D32 | R32) .dual(7) .named(OLD, "v_mul_legacy_f32");
     VMulF32 "v_mul_f32" Vop2 [5 8 8 8] (F32) (F32 F32) Valu {COMMUTES} .mode(D32 | R32) .dual(3);
-    VMulI32I24 "v_mul_i32_i24" Vop2 [6 9 9 9] (I32) (I32 I32) Valu {COMMUTES};
+    VMulI32I24 "v_mul_i32_i24" Vop2 [6 9 9 9] (I32) (I32 I32) Valu {SATURATES COMMUTES};
     VMulHiI32I24 "v_mul_hi_i32_i24" Vop2 [7 10 10 10] (I32) (I32 I32) Valu {COMMUTES};
-    VMulU32U24 "v_mul_u32_u24" Vop2 [8 11 11 11] (U32) (U32 U32) Valu {COMMUTES};
+    VMulU32U24 "v_mul_u32_u24" Vop2 [8 11 11 11] (U32) (U32 U32) Valu {SATURATES COMMUTES};
     VMulHiU32U24 "v_mul_hi_u32_u24" Vop2 [9 12 12 12] (U32) (U32 U32) Valu {COMMUTES};
     VMinF32 "v_min_f32" Vop2 [10 15 15 21] (F32) (F32 F32) Valu {COMMUTES} .mode(D32) .dual(11)
         .named(RDNA4, "v_min_num_f32");
@@ -131,15 +131,17 @@ family! { vector_rows $
     VOrB32 "v_or_b32" Vop2 [20 28 28 28] (U32) (U32 U32) Valu {COMMUTES};
     VXorB32 "v_xor_b32" Vop2 [21 29 29 29] (U32) (U32 U32) Valu {COMMUTES};
     VXnorB32 "v_xnor_b32" Vop2 [61 30 30 30] (U32) (U32 U32) Valu {COMMUTES};
-    VAddCoCiU32 "v_add_co_ci_u32" Vop2 [28 40 32 32] (U32 MASK) (U32 U32 MASK) Valu {COMMUTES}
+    VAddCoCiU32 "v_add_co_ci_u32" Vop2 [28 40 32 32] (U32 MASK) (U32 U32 MASK) Valu {SATURATES COMMUTES}
         .named(CDNA, "v_addc_co_u32");
-    VSubCoCiU32 "v_sub_co_ci_u32" Vop2 [29 41 33 33] (U32 MASK) (U32 U32 MASK) Valu .twin(Op::VSubrevCoCiU32)
-        .named(CDNA, "v_subb_co_u32");
-    VSubrevCoCiU32 "v_subrev_co_ci_u32" Vop2 [30 42 34 34] (U32 MASK) (U32 U32 MASK) Valu .twin(Op::VSubCoCiU32)
-        .named(CDNA, "v_subbrev_co_u32");
-    VAddNcU32 "v_add_nc_u32" Vop2 [52 37 37 37] (U32) (U32 U32) Valu {COMMUTES} .dual(16) .named(CDNA, "v_add_u32");
-    VSubNcU32 "v_sub_nc_u32" Vop2 [53 38 38 38] (U32) (U32 U32) Valu .twin(Op::VSubrevNcU32) .named(CDNA, "v_sub_u32");
-    VSubrevNcU32 "v_subrev_nc_u32" Vop2 [54 39 39 39] (U32) (U32 U32) Valu .twin(Op::VSubNcU32)
+    VSubCoCiU32 "v_sub_co_ci_u32" Vop2 [29 41 33 33] (U32 MASK) (U32 U32 MASK) Valu {SATURATES}
+        .twin(Op::VSubrevCoCiU32) .named(CDNA, "v_subb_co_u32");
+    VSubrevCoCiU32 "v_subrev_co_ci_u32" Vop2 [30 42 34 34] (U32 MASK) (U32 U32 MASK) Valu {SATURATES}
+        .twin(Op::VSubCoCiU32) .named(CDNA, "v_subbrev_co_u32");
+    VAddNcU32 "v_add_nc_u32" Vop2 [52 37 37 37] (U32) (U32 U32) Valu {SATURATES COMMUTES} .dual(16)
+        .named(CDNA, "v_add_u32");
+    VSubNcU32 "v_sub_nc_u32" Vop2 [53 38 38 38] (U32) (U32 U32) Valu {SATURATES} .twin(Op::VSubrevNcU32)
+        .named(CDNA, "v_sub_u32");
+    VSubrevNcU32 "v_subrev_nc_u32" Vop2 [54 39 39 39] (U32) (U32 U32) Valu {SATURATES} .twin(Op::VSubNcU32)
         .named(CDNA, "v_subrev_u32");
     VFmacF32 "v_fmac_f32" Vop2 [59 43 43 43] (F32) (F32 F32) Valu {READS_OLD COMMUTES} .mode(D32 | R32) .dual(0);
     VFmamkF32 "v_fmamk_f32" Vop2 [23 44 44 44] (F32) (F32 K32 F32) Valu .not(GFX90A) .mode(D32 | R32) .dual(2)
@@ -165,7 +167,7 @@ family! { vector_rows $
     VMacF16 "v_mac_f16" Vop2 [35 X X X] (F16) (F16 F16) Valu {READS_OLD COMMUTES} .mode(R16);
     VMadmkF16 "v_madmk_f16" Vop2 [36 X X X] (F16) (F16 K16 F16) Valu .mode(R16) .short_only(ALL);
     VMadakF16 "v_madak_f16" Vop2 [37 X X X] (F16) (F16 F16 K16) Valu {COMMUTES} .mode(R16) .short_only(ALL);
-    VSubrevU16 "v_subrev_u16" Vop2 [40 X X X] (U16) (U16 U16) Valu .twin(Op::VSubNcU16);
+    VSubrevU16 "v_subrev_u16" Vop2 [40 X X X] (U16) (U16 U16) Valu {SATURATES} .twin(Op::VSubNcU16);
     VDot2cI32I16 "v_dot2c_i32_i16" Vop2 [56 X X X] (I32) (PI16 PI16) Valu {READS_OLD DOT COMMUTES};
     VDot8cI32I4 "v_dot8c_i32_i4" Vop2 [58 X X X] (I32) (U32 U32) Valu {READS_OLD DOT COMMUTES};
     VDot2cF32Bf16 "v_dot2c_f32_bf16" Vop2 [22 X X X] (F32) (PBF16 PBF16) Valu {READS_OLD DOT COMMUTES}
@@ -176,8 +178,8 @@ family! { vector_rows $
 
     VFmaDx9ZeroF32 "v_fma_dx9_zero_f32" Vop3 [X 320 521 521] (F32) (F32 F32 F32) Valu {COMMUTES} .mode(D32 | R32)
         .named(RDNA2, "v_fma_legacy_f32");
-    VMadI32I24 "v_mad_i32_i24" Vop3 [450 322 522 522] (I32) (I32 I32 I32) Valu {COMMUTES};
-    VMadU32U24 "v_mad_u32_u24" Vop3 [451 323 523 523] (U32) (U32 U32 U32) Valu {COMMUTES};
+    VMadI32I24 "v_mad_i32_i24" Vop3 [450 322 522 522] (I32) (I32 I32 I32) Valu {SATURATES COMMUTES};
+    VMadU32U24 "v_mad_u32_u24" Vop3 [451 323 523 523] (U32) (U32 U32 U32) Valu {SATURATES COMMUTES};
     VCubeidF32 "v_cubeid_f32" Vop3 [452 324 524 524] (F32) (F32 F32 F32) Valu .mode(D32);
     VCubescF32 "v_cubesc_f32" Vop3 [453 325 525 525] (F32) (F32 F32 F32) Valu .mode(D32);
     VCubetcF32 "v_cubetc_f32" Vop3 [454 326 526 526] (F32) (F32 F32 F32) Valu .mode(D32);
@@ -202,21 +204,21 @@ family! { vector_rows $
     VMed3F32 "v_med3_f32" Vop3 [470 343 543 561] (F32) (F32 F32 F32) Valu .mode(D32) .named(RDNA4, "v_med3_num_f32");
     VMed3I32 "v_med3_i32" Vop3 [471 344 544 544] (I32) (I32 I32 I32) Valu {COMMUTES};
     VMed3U32 "v_med3_u32" Vop3 [472 345 545 545] (U32) (U32 U32 U32) Valu {COMMUTES};
-    VSadU8 "v_sad_u8" Vop3 [473 346 546 546] (U32) (U32 U32 U32) Valu {COMMUTES};
-    VSadHiU8 "v_sad_hi_u8" Vop3 [474 347 547 547] (U32) (U32 U32 U32) Valu {COMMUTES};
-    VSadU16 "v_sad_u16" Vop3 [475 348 548 548] (U32) (U32 U32 U32) Valu {COMMUTES};
-    VSadU32 "v_sad_u32" Vop3 [476 349 549 549] (U32) (U32 U32 U32) Valu {COMMUTES};
+    VSadU8 "v_sad_u8" Vop3 [473 346 546 546] (U32) (U32 U32 U32) Valu {SATURATES COMMUTES};
+    VSadHiU8 "v_sad_hi_u8" Vop3 [474 347 547 547] (U32) (U32 U32 U32) Valu {SATURATES COMMUTES};
+    VSadU16 "v_sad_u16" Vop3 [475 348 548 548] (U32) (U32 U32 U32) Valu {SATURATES COMMUTES};
+    VSadU32 "v_sad_u32" Vop3 [476 349 549 549] (U32) (U32 U32 U32) Valu {SATURATES COMMUTES};
     VCvtPkU8F32 "v_cvt_pk_u8_f32" Vop3 [477 350 550 550] (U32) (F32 U32 U32) Valu .mode(D32);
     VDivFixupF32 "v_div_fixup_f32" Vop3 [478 351 551 551] (F32) (F32 F32 F32) Valu .mode(D32 | R32);
     VDivFixupF64 "v_div_fixup_f64" Vop3 [479 352 552 552] (F64) (F64 F64 F64) Double .mode(D16 | R16);
     VDivFmasF32 "v_div_fmas_f32" Vop3 [482 367 567 567] (F32) (F32 F32 F32) Valu {READS_VCC} .mode(D32 | R32);
     VDivFmasF64 "v_div_fmas_f64" Vop3 [483 368 568 568] (F64) (F64 F64 F64) Double {READS_VCC} .mode(D16 | R16);
-    VMsadU8 "v_msad_u8" Vop3 [484 369 569 569] (U32) (U32 U32 U32) Valu;
-    VQsadPkU16U8 "v_qsad_pk_u16_u8" Vop3 [485 370 570 570] (U64) (U64 U32 U64) Quarter {EARLY_CLOBBER};
-    VMqsadPkU16U8 "v_mqsad_pk_u16_u8" Vop3 [486 371 571 571] (U64) (U64 U32 U64) Quarter {EARLY_CLOBBER};
-    VMqsadU32U8 "v_mqsad_u32_u8" Vop3 [487 373 573 573] (V4) (U64 U32 V4) Quarter {EARLY_CLOBBER};
+    VMsadU8 "v_msad_u8" Vop3 [484 369 569 569] (U32) (U32 U32 U32) Valu {SATURATES};
+    VQsadPkU16U8 "v_qsad_pk_u16_u8" Vop3 [485 370 570 570] (U64) (U64 U32 U64) Quarter {EARLY_CLOBBER SATURATES};
+    VMqsadPkU16U8 "v_mqsad_pk_u16_u8" Vop3 [486 371 571 571] (U64) (U64 U32 U64) Quarter {EARLY_CLOBBER SATURATES};
+    VMqsadU32U8 "v_mqsad_u32_u8" Vop3 [487 373 573 573] (V4) (U64 U32 V4) Quarter {EARLY_CLOBBER SATURATES};
     VXor3B32 "v_xor3_b32" Vop3 [X 376 576 576] (U32) (U32 U32 U32) Valu {COMMUTES};
-    VMadU16 "v_mad_u16" Vop3 [516 832 577 577] (U16) (U16 U16 U16) Valu {COMMUTES};
+    VMadU16 "v_mad_u16" Vop3 [516 832 577 577] (U16) (U16 U16 U16) Valu {SATURATES COMMUTES};
     VPermB32 "v_perm_b32" Vop3 [493 836 580 580] (U32) (U32 U32 U32) Valu;
     VXadU32 "v_xad_u32" Vop3 [499 837 581 581] (U32) (U32 U32 U32) Valu {COMMUTES};
     VLshlAddU32 "v_lshl_add_u32" Vop3 [509 838 582 582] (U32) (U32 U32 U32) Valu;
@@ -233,14 +235,14 @@ family! { vector_rows $
     VMed3F16 "v_med3_f16" Vop3 [506 855 591 562] (F16) (F16 F16 F16) Valu .mode(D16) .named(RDNA4, "v_med3_num_f16");
     VMed3I16 "v_med3_i16" Vop3 [507 856 592 592] (I16) (I16 I16 I16) Valu {COMMUTES};
     VMed3U16 "v_med3_u16" Vop3 [508 857 593 593] (U16) (U16 U16 U16) Valu {COMMUTES};
-    VMadI16 "v_mad_i16" Vop3 [517 862 595 595] (I16) (I16 I16 I16) Valu {COMMUTES};
+    VMadI16 "v_mad_i16" Vop3 [517 862 595 595] (I16) (I16 I16 I16) Valu {SATURATES COMMUTES};
     VDivFixupF16 "v_div_fixup_f16" Vop3 [519 863 596 596] (F16) (F16 F16 F16) Valu .mode(D16 | R16);
     VAdd3U32 "v_add3_u32" Vop3 [511 877 597 597] (U32) (U32 U32 U32) Valu {COMMUTES};
     VLshlOrB32 "v_lshl_or_b32" Vop3 [512 879 598 598] (U32) (U32 U32 U32) Valu;
     VAndOrB32 "v_and_or_b32" Vop3 [513 881 599 599] (U32) (U32 U32 U32) Valu {COMMUTES};
     VOr3B32 "v_or3_b32" Vop3 [514 882 600 600] (U32) (U32 U32 U32) Valu {COMMUTES};
-    VMadU32U16 "v_mad_u32_u16" Vop3 [497 883 601 601] (U32) (U16 U16 U32) Valu {COMMUTES};
-    VMadI32I16 "v_mad_i32_i16" Vop3 [498 885 602 602] (I32) (I16 I16 I32) Valu {COMMUTES};
+    VMadU32U16 "v_mad_u32_u16" Vop3 [497 883 601 601] (U32) (U16 U16 U32) Valu {SATURATES COMMUTES};
+    VMadI32I16 "v_mad_i32_i16" Vop3 [498 885 602 602] (I32) (I16 I16 I32) Valu {SATURATES COMMUTES};
     VPermlane16B32 "v_permlane16_b32" Vop3 [X 887 603 603] (U32) (V1 S1 S1) Valu {READS_OLD CROSS_LANE};
     VPermlanex16B32 "v_permlanex16_b32" Vop3 [X 888 604 604] (U32) (V1 S1 S1) Valu {READS_OLD CROSS_LANE};
     VCndmaskB16 "v_cndmask_b16" Vop3 [X X 605 605] (U16) (U16 U16 MASK) Valu;
@@ -260,18 +262,19 @@ family! { vector_rows $
     VDot2Bf16Bf16 "v_dot2_bf16_bf16" Vop3 [X X 615 615] (BF16) (PBF16 PBF16 BF16) Valu {DOT COMMUTES};
     VDivScaleF32 "v_div_scale_f32" Vop3 [480 365 764 764] (F32 MASK) (F32 F32 F32) Valu .mode(D32 | R32);
     VDivScaleF64 "v_div_scale_f64" Vop3 [481 366 765 765] (F64 MASK) (F64 F64 F64) Double .mode(D16 | R16);
-    VMadU64U32 "v_mad_u64_u32" Vop3 [488 374 766 766] (U64 MASK) (U32 U32 U64) IntMul {COMMUTES}
+    VMadU64U32 "v_mad_u64_u32" Vop3 [488 374 766 766] (U64 MASK) (U32 U32 U64) IntMul {SATURATES COMMUTES}
         .named(RDNA4, "v_mad_co_u64_u32");
-    VMadI64I32 "v_mad_i64_i32" Vop3 [489 375 767 767] (I64 MASK) (I32 I32 I64) IntMul {COMMUTES}
+    VMadI64I32 "v_mad_i64_i32" Vop3 [489 375 767 767] (I64 MASK) (I32 I32 I64) IntMul {SATURATES COMMUTES}
         .named(RDNA4, "v_mad_co_i64_i32");
-    VAddCoU32 "v_add_co_u32" Vop3 [X 783 768 768] (U32 MASK) (U32 U32) Valu {COMMUTES} .at(CDNA, Vop2, 25);
-    VSubCoU32 "v_sub_co_u32" Vop3 [X 784 769 769] (U32 MASK) (U32 U32) Valu .at(CDNA, Vop2, 26) .twin(Op::VSubrevCoU32);
-    VSubrevCoU32 "v_subrev_co_u32" Vop3 [X 793 770 770] (U32 MASK) (U32 U32) Valu .at(CDNA, Vop2, 27)
+    VAddCoU32 "v_add_co_u32" Vop3 [X 783 768 768] (U32 MASK) (U32 U32) Valu {SATURATES COMMUTES} .at(CDNA, Vop2, 25);
+    VSubCoU32 "v_sub_co_u32" Vop3 [X 784 769 769] (U32 MASK) (U32 U32) Valu {SATURATES} .at(CDNA, Vop2, 26)
+        .twin(Op::VSubrevCoU32);
+    VSubrevCoU32 "v_subrev_co_u32" Vop3 [X 793 770 770] (U32 MASK) (U32 U32) Valu {SATURATES} .at(CDNA, Vop2, 27)
         .twin(Op::VSubCoU32);
-    VAddNcU16 "v_add_nc_u16" Vop3 [X 771 771 771] (U16) (U16 U16) Valu {COMMUTES} .at(CDNA, Vop2, 38)
+    VAddNcU16 "v_add_nc_u16" Vop3 [X 771 771 771] (U16) (U16 U16) Valu {SATURATES COMMUTES} .at(CDNA, Vop2, 38)
         .named(CDNA, "v_add_u16");
-    VSubNcU16 "v_sub_nc_u16" Vop3 [X 772 772 772] (U16) (U16 U16) Valu .at(CDNA, Vop2, 39) .twin(Op::VSubrevU16)
-        .named(CDNA, "v_sub_u16");
+    VSubNcU16 "v_sub_nc_u16" Vop3 [X 772 772 772] (U16) (U16 U16) Valu {SATURATES} .at(CDNA, Vop2, 39)
+        .twin(Op::VSubrevU16) .named(CDNA, "v_sub_u16");
     VMulLoU16 "v_mul_lo_u16" Vop3 [X 773 773 773] (U16) (U16 U16) Valu {COMMUTES} .at(CDNA, Vop2, 41);
     VCvtPkI16F32 "v_cvt_pk_i16_f32" Vop3 [X X 774 774] (U32) (F32 F32) Valu .mode(D32);
     VCvtPkU16F32 "v_cvt_pk_u16_f32" Vop3 [X X 775 775] (U32) (F32 F32) Valu .mode(D32);
@@ -279,8 +282,8 @@ family! { vector_rows $
     VMaxI16 "v_max_i16" Vop3 [X 778 778 778] (I16) (I16 I16) Valu {COMMUTES} .at(CDNA, Vop2, 48);
     VMinU16 "v_min_u16" Vop3 [X 779 779 779] (U16) (U16 U16) Valu {COMMUTES} .at(CDNA, Vop2, 49);
     VMinI16 "v_min_i16" Vop3 [X 780 780 780] (I16) (I16 I16) Valu {COMMUTES} .at(CDNA, Vop2, 50);
-    VAddNcI16 "v_add_nc_i16" Vop3 [670 781 781 781] (I16) (I16 I16) Valu {COMMUTES} .named(CDNA, "v_add_i16");
-    VSubNcI16 "v_sub_nc_i16" Vop3 [671 782 782 782] (I16) (I16 I16) Valu .named(CDNA, "v_sub_i16");
+    VAddNcI16 "v_add_nc_i16" Vop3 [670 781 781 781] (I16) (I16 I16) Valu {SATURATES COMMUTES} .named(CDNA, "v_add_i16");
+    VSubNcI16 "v_sub_nc_i16" Vop3 [671 782 782 782] (I16) (I16 I16) Valu {SATURATES} .named(CDNA, "v_sub_i16");
     VPackB32F16 "v_pack_b32_f16" Vop3 [672 785 785 785] (U32) (F16 F16) Valu .mode(D16);
     VCvtPkNormI16F16 "v_cvt_pk_norm_i16_f16" Vop3 [665 786 786 786] (U32) (F16 F16) Valu .mode(D16)
         .named(OLD, "v_cvt_pknorm_i16_f16");
@@ -297,8 +300,8 @@ family! { vector_rows $
         .named(OLD, "v_cvt_pknorm_u16_f32");
     VCvtPkU16U32 "v_cvt_pk_u16_u32" Vop3 [663 874 803 803] (U32) (U32 U32) Valu;
     VCvtPkI16I32 "v_cvt_pk_i16_i32" Vop3 [664 875 804 804] (U32) (U32 U32) Valu;
-    VSubNcI32 "v_sub_nc_i32" Vop3 [669 886 805 805] (I32) (I32 I32) Valu .named(CDNA, "v_sub_i32");
-    VAddNcI32 "v_add_nc_i32" Vop3 [668 895 806 806] (I32) (I32 I32) Valu {COMMUTES} .named(CDNA, "v_add_i32");
+    VSubNcI32 "v_sub_nc_i32" Vop3 [669 886 805 805] (I32) (I32 I32) Valu {SATURATES} .named(CDNA, "v_sub_i32");
+    VAddNcI32 "v_add_nc_i32" Vop3 [668 895 806 806] (I32) (I32 I32) Valu {SATURATES COMMUTES} .named(CDNA, "v_add_i32");
     VAddF64 "v_add_f64" Vop3 [640 356 807 X] (F64) (F64 F64) Double {COMMUTES} .at(RDNA4, Vop2, 2) .mode(D16 | R16);
     VMulF64 "v_mul_f64" Vop3 [641 357 808 X] (F64) (F64 F64) Double {COMMUTES} .at(RDNA4, Vop2, 6) .mode(D16 | R16);
     VMinF64 "v_min_f64" Vop3 [642 358 809 X] (F64) (F64 F64) Double {COMMUTES} .at(RDNA4, Vop2, 13) .mode(D16)
@@ -354,8 +357,8 @@ family! { vector_rows $
     VCvtSrFp8F32 "v_cvt_sr_fp8_f32" Vop3 [676 X X 875] (U32) (F32 U32) Valu {READS_OLD} .not(GFX90A) .mode(D32);
     VCvtSrBf8F32 "v_cvt_sr_bf8_f32" Vop3 [677 X X 876] (U32) (F32 U32) Valu {READS_OLD} .not(GFX90A) .mode(D32);
     VMadLegacyF16 "v_mad_legacy_f16" Vop3 [490 X X X] (F16) (F16 F16 F16) Valu {COMMUTES} .mode(R16);
-    VMadLegacyU16 "v_mad_legacy_u16" Vop3 [491 X X X] (U16) (U16 U16 U16) Valu {COMMUTES};
-    VMadLegacyI16 "v_mad_legacy_i16" Vop3 [492 X X X] (I16) (I16 I16 I16) Valu {COMMUTES};
+    VMadLegacyU16 "v_mad_legacy_u16" Vop3 [491 X X X] (U16) (U16 U16 U16) Valu {SATURATES COMMUTES};
+    VMadLegacyI16 "v_mad_legacy_i16" Vop3 [492 X X X] (I16) (I16 I16 I16) Valu {SATURATES COMMUTES};
     VFmaLegacyF16 "v_fma_legacy_f16" Vop3 [494 X X X] (F16) (F16 F16 F16) Valu {COMMUTES} .mode(D16 | R16);
     VDivFixupLegacyF16 "v_div_fixup_legacy_f16" Vop3 [495 X X X] (F16) (F16 F16 F16) Valu .mode(D16 | R16);
     VMadF16 "v_mad_f16" Vop3 [515 X X X] (F16) (F16 F16 F16) Valu {COMMUTES} .mode(R16);
@@ -404,18 +407,18 @@ family! { vector_rows $
     VMadLegacyF32 "v_mad_legacy_f32" Vop3 [448 X X X] (F32) (F32 F32 F32) Valu {COMMUTES} .not(CDNA3) .mode(R32);
     VMadF32 "v_mad_f32" Vop3 [449 X X X] (F32) (F32 F32 F32) Valu {COMMUTES} .not(CDNA3) .mode(R32);
 
-    VPkMadI16 "v_pk_mad_i16" Vop3p [0 0 0 0] (PI16) (PI16 PI16 PI16) Valu {COMMUTES};
+    VPkMadI16 "v_pk_mad_i16" Vop3p [0 0 0 0] (PI16) (PI16 PI16 PI16) Valu {SATURATES COMMUTES};
     VPkMulLoU16 "v_pk_mul_lo_u16" Vop3p [1 1 1 1] (PI16) (PI16 PI16) Valu {COMMUTES};
-    VPkAddI16 "v_pk_add_i16" Vop3p [2 2 2 2] (PI16) (PI16 PI16) Valu {COMMUTES};
-    VPkSubI16 "v_pk_sub_i16" Vop3p [3 3 3 3] (PI16) (PI16 PI16) Valu;
+    VPkAddI16 "v_pk_add_i16" Vop3p [2 2 2 2] (PI16) (PI16 PI16) Valu {SATURATES COMMUTES};
+    VPkSubI16 "v_pk_sub_i16" Vop3p [3 3 3 3] (PI16) (PI16 PI16) Valu {SATURATES};
     VPkLshlrevB16 "v_pk_lshlrev_b16" Vop3p [4 4 4 4] (PI16) (PI16 PI16) Valu;
     VPkLshrrevB16 "v_pk_lshrrev_b16" Vop3p [5 5 5 5] (PI16) (PI16 PI16) Valu;
     VPkAshrrevI16 "v_pk_ashrrev_i16" Vop3p [6 6 6 6] (PI16) (PI16 PI16) Valu;
     VPkMaxI16 "v_pk_max_i16" Vop3p [7 7 7 7] (PI16) (PI16 PI16) Valu {COMMUTES};
     VPkMinI16 "v_pk_min_i16" Vop3p [8 8 8 8] (PI16) (PI16 PI16) Valu {COMMUTES};
-    VPkMadU16 "v_pk_mad_u16" Vop3p [9 9 9 9] (PI16) (PI16 PI16 PI16) Valu {COMMUTES};
-    VPkAddU16 "v_pk_add_u16" Vop3p [10 10 10 10] (PI16) (PI16 PI16) Valu {COMMUTES};
-    VPkSubU16 "v_pk_sub_u16" Vop3p [11 11 11 11] (PI16) (PI16 PI16) Valu;
+    VPkMadU16 "v_pk_mad_u16" Vop3p [9 9 9 9] (PI16) (PI16 PI16 PI16) Valu {SATURATES COMMUTES};
+    VPkAddU16 "v_pk_add_u16" Vop3p [10 10 10 10] (PI16) (PI16 PI16) Valu {SATURATES COMMUTES};
+    VPkSubU16 "v_pk_sub_u16" Vop3p [11 11 11 11] (PI16) (PI16 PI16) Valu {SATURATES};
     VPkMaxU16 "v_pk_max_u16" Vop3p [12 12 12 12] (PI16) (PI16 PI16) Valu {COMMUTES};
     VPkMinU16 "v_pk_min_u16" Vop3p [13 13 13 13] (PI16) (PI16 PI16) Valu {COMMUTES};
     VPkFmaF16 "v_pk_fma_f16" Vop3p [14 14 14 14] (PF16) (PF16 PF16 PF16) Valu {COMMUTES} .mode(D16 | R16);
@@ -426,10 +429,10 @@ family! { vector_rows $
     VPkMaxF16 "v_pk_max_f16" Vop3p [18 18 18 28] (PF16) (PF16 PF16) Valu {COMMUTES} .mode(D16)
         .named(RDNA4, "v_pk_max_num_f16");
     VDot2F32F16 "v_dot2_f32_f16" Vop3p [35 19 19 19] (F32) (PF16 PF16 F32) Valu {DOT COMMUTES} .mode(D16 | D32 | R32);
-    VDot4I32Iu8 "v_dot4_i32_iu8" Vop3p [X X 22 22] (I32) (U32 U32 U32) Valu {DOT};
-    VDot4U32U8 "v_dot4_u32_u8" Vop3p [41 23 23 23] (U32) (U32 U32 U32) Valu {DOT COMMUTES};
-    VDot8I32Iu4 "v_dot8_i32_iu4" Vop3p [X X 24 24] (I32) (U32 U32 U32) Valu {DOT};
-    VDot8U32U4 "v_dot8_u32_u4" Vop3p [43 25 25 25] (U32) (U32 U32 U32) Valu {DOT COMMUTES};
+    VDot4I32Iu8 "v_dot4_i32_iu8" Vop3p [X X 22 22] (I32) (U32 U32 U32) Valu {SATURATES DOT};
+    VDot4U32U8 "v_dot4_u32_u8" Vop3p [41 23 23 23] (U32) (U32 U32 U32) Valu {SATURATES DOT COMMUTES};
+    VDot8I32Iu4 "v_dot8_i32_iu4" Vop3p [X X 24 24] (I32) (U32 U32 U32) Valu {SATURATES DOT};
+    VDot8U32U4 "v_dot8_u32_u4" Vop3p [43 25 25 25] (U32) (U32 U32 U32) Valu {SATURATES DOT COMMUTES};
     VDot2F32Bf16 "v_dot2_f32_bf16" Vop3p [26 X 26 26] (F32) (PBF16 PBF16 F32) Valu {DOT COMMUTES} .not(GFX90A | GFX942)
         .mode(D32 | R32);
     VFmaMixF32 "v_fma_mix_f32" Vop3p [32 32 32 32] (F32) (F32 F32 F32) Valu {COMMUTES} .mode(D16 | D32 | R32);
@@ -443,10 +446,10 @@ family! { vector_rows $
     VDot4F32Bf8Fp8 "v_dot4_f32_bf8_fp8" Vop3p [X X X 37] (F32) (U32 U32 F32) Valu {DOT} .mode(D32 | R32);
     VDot4F32Fp8Fp8 "v_dot4_f32_fp8_fp8" Vop3p [X X X 38] (F32) (U32 U32 F32) Valu {DOT COMMUTES} .mode(D32 | R32);
     VDot4F32Bf8Bf8 "v_dot4_f32_bf8_bf8" Vop3p [X X X 39] (F32) (U32 U32 F32) Valu {DOT COMMUTES} .mode(D32 | R32);
-    VDot2I32I16 "v_dot2_i32_i16" Vop3p [38 20 X X] (I32) (PI16 PI16 I32) Valu {DOT COMMUTES};
-    VDot2U32U16 "v_dot2_u32_u16" Vop3p [39 21 X X] (I32) (PI16 PI16 I32) Valu {DOT COMMUTES};
-    VDot4I32I8 "v_dot4_i32_i8" Vop3p [40 22 X X] (I32) (U32 U32 U32) Valu {DOT COMMUTES};
-    VDot8I32I4 "v_dot8_i32_i4" Vop3p [42 24 X X] (I32) (U32 U32 U32) Valu {DOT COMMUTES};
+    VDot2I32I16 "v_dot2_i32_i16" Vop3p [38 20 X X] (I32) (PI16 PI16 I32) Valu {SATURATES DOT COMMUTES};
+    VDot2U32U16 "v_dot2_u32_u16" Vop3p [39 21 X X] (I32) (PI16 PI16 I32) Valu {SATURATES DOT COMMUTES};
+    VDot4I32I8 "v_dot4_i32_i8" Vop3p [40 22 X X] (I32) (U32 U32 U32) Valu {SATURATES DOT COMMUTES};
+    VDot8I32I4 "v_dot8_i32_i4" Vop3p [42 24 X X] (I32) (U32 U32 U32) Valu {SATURATES DOT COMMUTES};
     VPkFmaF32 "v_pk_fma_f32" Vop3p [48 X X X] (PF32) (PF32 PF32 PF32) Valu {COMMUTES} .mode(D32 | R32);
     VPkMulF32 "v_pk_mul_f32" Vop3p [49 X X X] (PF32) (PF32 PF32) Valu {COMMUTES} .mode(D32 | R32);
     VPkAddF32 "v_pk_add_f32" Vop3p [50 X X X] (PF32) (PF32 PF32) Valu {COMMUTES} .mode(D32 | R32);
@@ -457,5 +460,4 @@ family! { vector_rows $
         .mode(D16);
     VPkMaximum3F16 "v_pk_maximum3_f16" Vop3p [28 X X X] (PF16) (PF16 PF16 PF16) Valu {COMMUTES} .not(GFX90A | GFX942)
         .mode(D16);
-    VMfmaLdScaleB32 "v_mfma_ld_scale_b32" Vop3p [44 X X X] () (U32 U32) Valu {SIDE_EFFECTS} .not(GFX90A | GFX942);
 }
