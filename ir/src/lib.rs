@@ -3,6 +3,7 @@
 pub mod analysis;
 mod builder;
 mod error;
+pub mod eval;
 mod fp_mode;
 mod function;
 mod intrinsic;
