@@ -5,8 +5,10 @@ use std::fmt;
 use rustc_apfloat::ieee::{BFloat, Half, Single};
 use rustc_apfloat::{Float, FloatConvert};
 
+use super::MAX_LITERAL_LENGTH;
+use crate::eval::{Arithmetic, Format};
 use crate::verify::{Slot, signature};
-use crate::{FloatOp, Function, Module, Op, Scalar, Type, Value};
+use crate::{FloatOp, FpMode, Function, Module, Op, Scalar, Type, Value};
 
 /// The type that operand `index` of `value` has unless the text names another. `written` tells the operands that are
 /// named values, whose types are known.
@@ -57,4 +59,55 @@ pub(super) fn write(f: &mut fmt::Formatter<'_>, ty: Type, bits: u128) -> fmt::Re
         Scalar::F32 => f32::from_bits(bits as u32),
     };
     if narrow.is_nan() { write!(f, "{bits:#x}") } else { write!(f, "{narrow:?}") }
+}
+
+/// The type of a literal that has none written or implied.
+pub(super) fn default_type(word: &str) -> Type {
+    match word {
+        "true" | "false" => Type::I1,
+        _ if !word.contains("0x") && word.contains(['.', 'e', 'n']) => Type::F32,
+        _ => Type::I32,
+    }
+}
+
+/// The bits of a literal. For a float, hexadecimal digits are its bits, and a decimal is rounded to nearest.
+pub(super) fn read(word: &str, ty: Type) -> Result<u128, String> {
+    if ty.is_vector() {
+        return Err(format!("a literal cannot be {ty}; build it with `vector`"));
+    }
+    let (negative, digits) = word.strip_prefix('-').map_or((false, word), |digits| (true, digits));
+    let hexadecimal = digits.strip_prefix("0x");
+    let bits = match word {
+        _ if word.len() > MAX_LITERAL_LENGTH || digits.starts_with(['+', '-']) => None,
+        "true" | "false" if ty == Type::I1 => Some((word == "true").into()),
+        "null" if ty.addr_space().is_some() => Some(0),
+        _ if ty.is_float() && hexadecimal.is_none() => read_decimal(word, ty),
+        _ => hexadecimal.map_or_else(|| digits.parse(), |digits| u128::from_str_radix(digits, 16)).ok().and_then(
+            |size| {
+                let mask = ty.element_mask();
+                match negative {
+                    true => (!ty.is_float() && size <= mask / 2 + 1).then(|| size.wrapping_neg() & mask),
+                    false => (size <= mask).then_some(size),
+                }
+            },
+        ),
+    };
+    bits.ok_or_else(|| format!("`{word:.40}` is not a value of {ty}"))
+}
+
+fn read_decimal(word: &str, ty: Type) -> Option<u128> {
+    fn rounded<F: Float>(word: &str) -> Option<u128> {
+        word.parse::<F>().ok().map(F::to_bits)
+    }
+    let (value, format) = (word.parse::<f64>().ok()?, Format::of(ty));
+    let bits = match format {
+        _ if value.is_nan() => format.nan().into(),
+        Format::F64 => value.to_bits().into(),
+        Format::F32 => word.parse::<f32>().ok()?.to_bits().into(),
+        _ if !value.is_normal() => Arithmetic::new(ty, FpMode::default()).write(value).into(),
+        Format::F16 => rounded::<Half>(word)?,
+        Format::BF16 => rounded::<BFloat>(word)?,
+    };
+    // A number too large for its type is a mistake, not a way to spell infinity.
+    (!format.widen(bits as u64).is_infinite() || !word.contains(|c: char| c.is_ascii_digit())).then_some(bits)
 }

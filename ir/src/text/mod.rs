@@ -1,9 +1,23 @@
-//! The `.wl` text form. `Display` on a [`Module`](crate::Module) or a [`Function`](crate::Function) writes it; with
-//! `{:#}`, values and blocks keep their numbers in the function instead of being numbered in order.
+//! The `.wl` text form, which `docs/ir.md` describes. [`parse`] reads it, and `Display` on a [`Module`](crate::Module)
+//! or a [`Function`](crate::Function) writes it. With `{:#}`, values keep their numbers in the function instead of
+//! being numbered in order.
 
+mod attributes;
+mod body;
+mod lexer;
 mod literal;
 mod names;
+mod parse;
 mod print;
 
+pub use parse::parse;
+
 /// The version of the format that is written, and the newest that is read.
-pub const VERSION: u32 = 1;
+const VERSION: u32 = 1;
+
+const MAX_TEXT_BYTES: usize = 64 << 20;
+const MAX_GLOBAL_BYTES: u64 = 1 << 30;
+const MAX_LANES: u16 = 1024;
+/// Also the most parameters of a function, and the most cases of a switch.
+const MAX_OPERANDS: usize = u16::MAX as usize;
+const MAX_LITERAL_LENGTH: usize = 200;

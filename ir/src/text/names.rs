@@ -3,14 +3,19 @@
 use std::fmt;
 
 use crate::{
-    AtomicOp, Axis, BinaryOp as B, CastOp as C, Denormal, Element, Flags, FloatOp as F, IntCond, Intrinsic as I,
-    MatrixFamily, MemFlags, Memory, Op, Ordering, Overflow, Reduction, Rounding, Scope, UnaryOp as U,
+    AtomicOp, Axis, BinaryOp as B, CastOp as C, Denormal, Element, Flags, FloatCond, FloatOp as F, FuncId, IntCond,
+    Intrinsic as I, MatrixFamily, MatrixOp, MemFlags, Memory, Op, Ordering, Overflow, Reduction, Rounding, Scope,
+    UnaryOp as U,
 };
 
 pub(super) type Names<T> = &'static [(&'static str, T)];
 
 pub(super) fn name_of<T: PartialEq>(names: Names<T>, item: T) -> &'static str {
     names.iter().find(|(_, other)| *other == item).map_or("?", |(name, _)| name)
+}
+
+pub(super) fn lookup<T: Copy>(names: Names<T>, word: &str) -> Option<T> {
+    names.iter().find(|(name, _)| *name == word).map(|&(_, item)| item)
 }
 
 /// Stands for the access in [`OPS`]; an instruction's attributes give the real one.
@@ -190,6 +195,29 @@ pub(super) fn access_mut(op: &mut Op) -> Option<&mut Memory> {
         Op::Fence(memory) | Op::MemCopy(memory) | Op::MemMove(memory) | Op::MemSet(memory) => Some(memory),
         _ => None,
     }
+}
+
+/// The operation with a name that is not in [`OPS`]. What follows the name gives a callee, a text or an alignment.
+pub(super) fn composed_op(name: &str) -> Option<Op> {
+    let (family, variant) = name.split_once('.').unwrap_or((name, ""));
+    Some(match family {
+        "alloca" if family == name => Op::Alloca { align_log2: 0 },
+        "call" if family == name => Op::Call(FuncId::from_u32(0)),
+        "asm" if family == name => Op::InlineAsm(0),
+        "fclass" => Op::FClass(variant.parse().ok()?),
+        "result" => Op::Result(variant.parse().ok()?),
+        "fcmp" => Op::FCmp(FloatCond::from_bits(FLOAT_CONDS.iter().position(|&cond| cond == variant)? as u8)?),
+        "atomic" => Op::Atomic(lookup(ATOMICS, variant)?, ACCESS),
+        "buffer_atomic" => Op::Intrinsic(I::BufferAtomic(lookup(ATOMICS, variant)?)),
+        _ => {
+            let family = lookup(MATRIX_FAMILIES, family)?;
+            let (shape, elements) = variant.split_once('.')?;
+            let shape: Vec<u8> = shape.split('x').map(|size| size.parse().ok()).collect::<Option<_>>()?;
+            let elements: Vec<_> = elements.split('.').map(|name| lookup(ELEMENTS, name)).collect::<Option<_>>()?;
+            let ([m, n, k], [a, b, accumulator]) = (shape.try_into().ok()?, elements.try_into().ok()?);
+            Op::Matrix(MatrixOp { family, m, n, k, a, b, accumulator })
+        }
+    })
 }
 
 /// The operation's name in the text form.

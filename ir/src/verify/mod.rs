@@ -143,7 +143,7 @@ impl Verifier {
             let (terminator, user) = (&data.terminator, Definition { block, position: u32::MAX });
             (terminator.uses().try_for_each(|value| self.check_use(module, func, value, user)))
                 .and_then(|()| self.check_terminator(func, terminator))
-                .map_err(|problem| invalid(terminator.loc, format!("the end of {block} {problem}")))?;
+                .map_err(|problem| invalid(terminator.loc, format!("the terminator {problem}")))?;
         }
         Ok(())
     }
@@ -205,7 +205,7 @@ impl Verifier {
             false => self.cfg.is_reachable(block) && self.dominators.dominates(block, user.block),
         };
         if self.cfg.is_reachable(user.block) && !dominates() {
-            return Err(format!("uses the value of a `{}` that does not dominate it", inst.op));
+            return Err(format!("uses a result of `{}` that does not dominate it", inst.op));
         }
         Ok(())
     }
