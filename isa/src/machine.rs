@@ -120,6 +120,7 @@ pub struct KernelInputs {
     pub kernarg_ptr: bool,
     pub dispatch_id: bool,
     /// Where scratch is not architected: the flat scratch pair here, and the wave's offset after the workgroup ids.
+    /// The allocator sets up the scratch base from them, and turns this on if it has to.
     pub flat_scratch_init: bool,
     /// Dwords of arguments, from the first, that arrive in SGPRs.
     pub preloaded_dwords: u32,

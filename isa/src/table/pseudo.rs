@@ -18,9 +18,12 @@ family! { pseudo_rows $
     /// Sets the SGPR `defs[0]` to the scratch address of byte `mods.imm` of the function's own stack objects.
     /// Clobbers SCC.
     FrameAddress "frame_address" Pseudo [] () () Salu {WRITES_SCC};
+    /// Takes `srcs[0]` bytes (uniform, a multiple of 16) from the stack until the function returns, and sets the SGPR
+    /// `defs[0]` to their address, a multiple of `mods.imm`. Clobbers SCC.
+    StackAlloc "stack_alloc" Pseudo [] () () Salu {SIDE_EFFECTS WRITES_SCC};
     /// Calls the address in the SGPR pair `srcs[0]`, with `srcs[1]` in the SGPRs from `s0` up and `srcs[2]` in the
     /// VGPRs from `v0` up. `defs[0]` are the results, from `v0` up. Clobbers SCC, VCC and M0; keeps exec, and every
-    /// other register in the lanes that are off.
+    /// other register in the lanes that are off. Arguments and results are as wide as the callee's, read or not.
     Call "call" Pseudo [] () () Branch {SIDE_EFFECTS LOAD STORE READS_EXEC WRITES_SCC WRITES_VCC WRITES_M0};
     /// Returns the VGPRs `srcs[0]` to the caller, from `v0` up.
     Return "return" Pseudo [] () () Branch {BRANCH READS_EXEC};
