@@ -291,6 +291,7 @@ family! { scalar_rows $
     SWaitLoadcnt "s_wait_loadcnt" Sopp [X X X 64] () () Salu {SIDE_EFFECTS} .immediate(Unsigned);
     SWaitStorecnt "s_wait_storecnt" Sopp [X X X 65] () () Salu {SIDE_EFFECTS} .immediate(Unsigned);
     SWaitSamplecnt "s_wait_samplecnt" Sopp [X X X 66] () () Salu {SIDE_EFFECTS} .immediate(Unsigned);
+    SWaitBvhcnt "s_wait_bvhcnt" Sopp [X X X 67] () () Salu {SIDE_EFFECTS} .immediate(Unsigned);
     SWaitExpcnt "s_wait_expcnt" Sopp [X X X 68] () () Salu {SIDE_EFFECTS} .immediate(Unsigned);
     SWaitDscnt "s_wait_dscnt" Sopp [X X X 70] () () Salu {SIDE_EFFECTS} .immediate(Unsigned);
     SWaitKmcnt "s_wait_kmcnt" Sopp [X X X 71] () () Salu {SIDE_EFFECTS} .immediate(Unsigned);

@@ -1,0 +1,172 @@
+//! Writes a module as text that `llvm-mc` assembles to the same code, descriptors and metadata.
+
+use std::fmt::{self, Write};
+
+use wavelift_isa::machine::{Data, Module, SymbolId};
+use wavelift_isa::{Decoded, Immediate, Target};
+
+use super::descriptor::Descriptor;
+use super::metadata::Value;
+use super::{KERNEL_ALIGN, NOP_WORD, Resources, Section, data_symbol, end_word};
+use crate::Encoded;
+
+const BYTES_IN_A_LINE: usize = 16;
+
+/// Makes up the assembler's temporary labels. Operands use them in place of names, which may look like registers.
+struct Labels {
+    /// No name in the module starts with it.
+    prefix: String,
+}
+
+impl Labels {
+    fn new(module: &Module) -> Labels {
+        let names = module.functions.iter().map(|function| &function.name).chain(module.data.iter().map(|d| &d.name));
+        let underscores = |rest: &str| rest.bytes().take_while(|&byte| byte == b'_').count() + 1;
+        let needed = names.filter_map(|name| name.strip_prefix(".L")).map(underscores).max().unwrap_or(0);
+        Labels { prefix: format!(".L{}", "_".repeat(needed)) }
+    }
+
+    fn symbol(&self, symbol: SymbolId) -> impl fmt::Display {
+        fmt::from_fn(move |out| write!(out, "{}symbol{symbol}", self.prefix))
+    }
+
+    fn block(&self, function: SymbolId, label: usize) -> impl fmt::Display {
+        fmt::from_fn(move |out| write!(out, "{}BB{function}_{label}", self.prefix))
+    }
+}
+
+/// A symbol's name, in quotes unless it is an identifier.
+fn spelled(name: &str) -> impl fmt::Display {
+    fmt::from_fn(move |out| {
+        let is_plain = |character: char| character.is_ascii_alphanumeric() || character == '_';
+        if name.starts_with(|first: char| !first.is_ascii_digit()) && name.chars().all(is_plain) {
+            return out.write_str(name);
+        }
+        // The assembler knows no other escapes in a name, and takes every other character as it stands.
+        write!(out, "\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\""))
+    })
+}
+
+struct Text<'a> {
+    out: String,
+    module: &'a Module,
+    labels: Labels,
+}
+
+pub(super) fn write(module: &Module, code: &[Encoded], kernels: &[Resources], meta: &Value, target: &Target) -> String {
+    let mut text = Text { out: String::new(), module, labels: Labels::new(module) };
+    text.module(code, kernels, meta, target).expect("writing to a string cannot fail");
+    text.out
+}
+
+impl Text<'_> {
+    fn module(&mut self, code: &[Encoded], kernels: &[Resources], metadata: &Value, target: &Target) -> fmt::Result {
+        let version = if self.module.code_object_version == 5 { 5 } else { 6 };
+        writeln!(self.out, "\t.amdgcn_target \"{}\"", target.full_id())?;
+        writeln!(self.out, "\t.amdhsa_code_object_version {version}\n\n\t.text")?;
+        for (symbol, (function, code)) in (0..).zip(self.module.functions.iter().zip(code)) {
+            if function.kernel.is_some() {
+                writeln!(self.out, "\t.p2alignl {}, {NOP_WORD:#x}", KERNEL_ALIGN.ilog2())?;
+            }
+            self.define(symbol, &function.name, "function", function.kernel.is_some(), code.size())?;
+            self.instructions(symbol, code, target)?;
+        }
+        writeln!(self.out, "\t.p2alignl {}, {:#x}", target.code_line.ilog2(), end_word(target))?;
+        writeln!(self.out, "\t.fill {}, 4, {:#x}", target.code_padding / 4, end_word(target))?;
+
+        for kernel in kernels {
+            writeln!(self.out, "\n\t.section .rodata\n\t.p2align 6\n\t.amdhsa_kernel {}", spelled(&kernel.name))?;
+            for (directive, value) in Descriptor::new(self.module, kernel, target).directives {
+                writeln!(self.out, "\t\t.amdhsa_{directive} {value}")?;
+            }
+            writeln!(self.out, "\t.end_amdhsa_kernel")?;
+        }
+        for (index, data) in self.module.data.iter().enumerate() {
+            self.data(data_symbol(self.module, index), data)?;
+        }
+        writeln!(self.out, "\n\t.amdgpu_metadata\n---")?;
+        metadata.write_yaml(&mut self.out, 0)?;
+        writeln!(self.out, "\n...\n\t.end_amdgpu_metadata")
+    }
+
+    /// The listing comes from the bytes, so it says what the other formats hold.
+    fn instructions(&mut self, function: SymbolId, code: &Encoded, target: &Target) -> fmt::Result {
+        let instructions = || {
+            let mut offset = 0;
+            std::iter::from_fn(move || {
+                let rest = Some(&code.bytes[offset..]).filter(|rest| !rest.is_empty())?;
+                let decoded = wavelift_isa::decode(target, rest).expect("what was encoded decodes");
+                offset += decoded.size as usize;
+                Some((decoded, offset))
+            })
+        };
+        let destination = |(decoded, end): &(Decoded, usize)| {
+            let is_branch = decoded.inst.op.info().immediate == Immediate::Branch;
+            is_branch.then(|| end.wrapping_add_signed(4 * decoded.inst.mods.imm as isize))
+        };
+        let mut labels: Vec<usize> = instructions().filter_map(|placed| destination(&placed)).collect();
+        labels.sort_unstable();
+        labels.dedup();
+        let mut references = code.references.iter().peekable();
+        for placed @ (decoded, end) in instructions() {
+            if let Ok(label) = labels.binary_search(&(end - decoded.size as usize)) {
+                writeln!(self.out, "{}:", self.labels.block(function, label))?;
+            }
+            let text = format!("{decoded:?}");
+            let before_last_operand = text.rsplit_once(' ').map_or("", |(before, _)| before);
+            if let Some(label) = destination(&placed).and_then(|offset| labels.binary_search(&offset).ok()) {
+                writeln!(self.out, "\t{before_last_operand} {}", self.labels.block(function, label))?;
+            } else if let Some(reference) = references.next_if(|reference| reference.offset < end) {
+                let (symbol, half) =
+                    (self.labels.symbol(reference.symbol), if reference.is_high { "hi" } else { "lo" });
+                writeln!(self.out, "\t{before_last_operand} {symbol}@rel32@{half}{:+}", reference.addend)?;
+            } else {
+                writeln!(self.out, "\t{text}")?;
+            }
+        }
+        writeln!(self.out)
+    }
+
+    fn define(&mut self, symbol: SymbolId, name: &str, kind: &str, exported: bool, size: u64) -> fmt::Result {
+        if !name.is_empty() {
+            let name = spelled(name);
+            if exported {
+                writeln!(self.out, "\t.globl {name}\n\t.protected {name}")?;
+            }
+            writeln!(self.out, "\t.type {name},@{kind}\n\t.size {name}, {size}\n{name}:")?;
+        }
+        writeln!(self.out, "{}:", self.labels.symbol(symbol))
+    }
+
+    fn data(&mut self, symbol: SymbolId, data: &Data) -> fmt::Result {
+        let section = Section::of(data);
+        writeln!(self.out, "\n\t.section {}\n\t.p2align {}", section.name(), data.align.max(1).ilog2())?;
+        self.define(symbol, &data.name, "object", data.exported, data.size)?;
+        let bytes = if section == Section::Bss { &[] } else { &data.bytes[..] };
+        let mut pointers = data.pointers.clone();
+        pointers.sort_unstable();
+        let mut done = 0;
+        for (offset, symbol, addend) in pointers {
+            self.bytes(bytes, done, offset)?;
+            writeln!(self.out, "\t.quad {}{addend:+}", self.labels.symbol(symbol))?;
+            done = offset + 8;
+        }
+        self.bytes(bytes, done, data.size)
+    }
+
+    /// Writes bytes `start..end` of data that is zero after `bytes`.
+    fn bytes(&mut self, bytes: &[u8], start: u64, end: u64) -> fmt::Result {
+        let clamp = |offset: u64| offset.min(bytes.len() as u64) as usize;
+        let given = &bytes[clamp(start)..clamp(end)];
+        for line in given.chunks(BYTES_IN_A_LINE) {
+            for (index, byte) in line.iter().enumerate() {
+                write!(self.out, "{}{byte:#04x}", if index == 0 { "\t.byte " } else { ", " })?;
+            }
+            self.out.push('\n');
+        }
+        match end - start - given.len() as u64 {
+            0 => Ok(()),
+            zeros => writeln!(self.out, "\t.zero {zeros}"),
+        }
+    }
+}
