@@ -3,13 +3,16 @@
 //! [`Optimizer::run`] takes any verified module to legal IR: few types, scalar arithmetic and canonical addresses.
 //! [`Optimizer::clean_up`] tidies a function after the target's expansions, and undoes none of them.
 
+mod access;
 mod dead_code;
 mod graph;
+mod legalize;
 
 use wavelift_ir::{Function, Module};
 
 use crate::dead_code::DeadCode;
 use crate::graph::Graph;
+use crate::legalize::Legalize;
 
 bitflags::bitflags! {
     /// The passes that the result does not depend on.
@@ -48,12 +51,19 @@ impl Default for Limits {
 pub struct Optimizer {
     graph: Graph,
     dead_code: DeadCode,
+    legalize: Legalize,
 }
 
 impl Optimizer {
     /// Calls `observer` after each pass, with its name.
     pub fn run(&mut self, module: &mut Module, limits: &Limits, observer: &mut dyn FnMut(&'static str)) {
-        for func in module.functions.values_mut().filter(|func| !func.is_declaration()) {
+        for func in module.functions.values_mut() {
+            self.graph.invalidate();
+            self.legalize.run(func, &mut self.graph, limits);
+            observer("legalize");
+            if func.is_declaration() {
+                continue;
+            }
             self.clean_up(func, limits);
             observer("dead code");
         }

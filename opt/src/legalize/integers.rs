@@ -207,7 +207,8 @@ impl Sweep<'_> {
 
     pub(super) fn float_to_int(&mut self, ty: Type, op: CastOp, value: Value) -> Piece {
         let wide = container(ty);
-        let result = if wide == Type::I128 { self.float_to_wide(op, value) } else { self.b.cast(op, wide, value).into() };
+        let result =
+            if wide == Type::I128 { self.float_to_wide(op, value) } else { self.b.cast(op, wide, value).into() };
         let result = match op {
             CastOp::FpToSiSat if wide != ty => self.clamp_signed(ty, result),
             CastOp::FpToUiSat if wide != ty => self.binary_imm(wide, BinaryOp::UMin, result, ty.element_mask()),

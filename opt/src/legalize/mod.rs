@@ -131,7 +131,9 @@ impl Sweep<'_> {
             self.params(block);
         }
         for &value in insts.iter() {
-            if self.is_legal(value) {
+            if self.b.block != block && block == Function::ENTRY && self.is_fixed_alloca(value) {
+                self.b.func.blocks[block].insts.push(value);
+            } else if self.is_legal(value) {
                 self.b.keep(value);
             } else {
                 self.b.func.resolve_args(value);
@@ -147,6 +149,12 @@ impl Sweep<'_> {
 
     fn ty(&self, value: Value) -> Type {
         self.b.func.ty(value)
+    }
+
+    /// Such an object must stay in the entry block when a loop of ours cuts that in two.
+    fn is_fixed_alloca(&self, value: Value) -> bool {
+        let func = &*self.b.func;
+        matches!(func.op(value), Op::Alloca { .. }) && func.op(func.resolve(func.args(value)[0])).is_constant()
     }
 
     #[inline]
@@ -209,7 +217,10 @@ impl Sweep<'_> {
             }
             _ => {}
         }
-        for edge in terminator.edges.iter_mut().filter(|_| self.has_splits).collect::<SmallVec<[_; 2]>>() {
+        if !self.has_splits {
+            return;
+        }
+        for edge in &mut terminator.edges {
             for arg in std::mem::take(&mut edge.args) {
                 let ty = self.ty(arg);
                 if !is_split(ty) {

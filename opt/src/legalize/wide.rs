@@ -105,7 +105,8 @@ impl Sweep<'_> {
         let within = self.b.resize(Type::I64, within, false);
         let beyond = self.b.binary_imm(And, amount, 64);
         let beyond = self.b.icmp_imm(IntCond::Ne, beyond, 0);
-        let mixed = self.b.push(if op == Shl { Op::FunnelLeft } else { Op::FunnelRight }, Type::I64, &[a.high, a.low, within]);
+        let mixed =
+            self.b.push(if op == Shl { Op::FunnelLeft } else { Op::FunnelRight }, Type::I64, &[a.high, a.low, within]);
         let moved = self.b.binary(op, if op == Shl { a.low } else { a.high }, within);
         let fill = if op == AShr { self.sign_of(a).low } else { self.b.int(Type::I64, 0) };
         match op {
@@ -117,8 +118,10 @@ impl Sweep<'_> {
     /// The quotient and the remainder, a bit at a time. The quotient's bits come in as the dividend's go out.
     fn divide(&mut self, dividend: Piece, divisor: Piece) -> (Piece, Piece) {
         let [body, done] = [(); 2].map(|()| self.b.func.add_block());
-        let [bits, remainder] = [(); 2]
-            .map(|()| Piece { low: self.b.func.add_param(body, Type::I64), high: self.b.func.add_param(body, Type::I64) });
+        let [bits, remainder] = [(); 2].map(|()| Piece {
+            low: self.b.func.add_param(body, Type::I64),
+            high: self.b.func.add_param(body, Type::I64),
+        });
         let left = self.b.func.add_param(body, Type::I32);
         let (zero, steps) = (self.b.int(Type::I64, 0), self.b.i32(128));
         self.b.jump(body, &[dividend.low, dividend.high, zero, zero, steps]);
@@ -163,7 +166,8 @@ impl Sweep<'_> {
             }
             Overflow::SAdd | Overflow::SSub => {
                 let result = self.wide_binary(if op == Overflow::SAdd { Add } else { Sub }, a, b);
-                let moved = self.wide_compare(if op == Overflow::SAdd { IntCond::Slt } else { IntCond::Sgt }, result, a);
+                let moved =
+                    self.wide_compare(if op == Overflow::SAdd { IntCond::Slt } else { IntCond::Sgt }, result, a);
                 let is_negative = self.b.icmp_imm(IntCond::Slt, b.high, 0);
                 self.b.binary(Xor, moved, is_negative)
             }
