@@ -1,1 +1,22 @@
-//! LLVM IR text to and from wavelift's IR.
+//! LLVM IR text to and from wavelift's IR. `docs/llvm-input.md` says what is accepted.
+
+mod names;
+mod read;
+
+use wavelift_ir::{Error, FpMode, Module};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// Fills in whatever a function does not say of its own mode.
+    pub default_mode: FpMode,
+}
+
+/// Reads LLVM IR text. `file_name` is for messages. The result has not been verified.
+pub fn parse(text: &str, file_name: &str, options: &Options) -> Result<Module, Error> {
+    read::read(text, file_name, options)
+}
+
+/// Like [`parse`], for a file that may not be text: bitcode gets an error that says how to convert it.
+pub fn parse_bytes(bytes: &[u8], file_name: &str, options: &Options) -> Result<Module, Error> {
+    parse(&read::decode(bytes, file_name)?, file_name, options)
+}
