@@ -32,9 +32,13 @@ impl Data {
         }
     }
 
-    /// The bits of the operand that a constant supplies.
+    /// How many bits of the operand a constant supplies.
+    pub(crate) const fn constant_bits(self) -> u32 {
+        if matches!(self, Data::PkF32) { 32 } else { self.bits() }
+    }
+
     const fn constant_mask(self) -> u64 {
-        u64::MAX >> (64 - if matches!(self, Data::PkF32) { 32 } else { self.bits() })
+        u64::MAX >> (64 - self.constant_bits())
     }
 }
 

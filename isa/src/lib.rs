@@ -11,6 +11,7 @@ mod operand;
 mod shape;
 mod table;
 mod target;
+mod text;
 mod types;
 
 pub use codec::{DecodeError, Decoded, InstError, Place, Problem, decode, encode, encoded_size, verify, verify_pair};
@@ -24,4 +25,5 @@ pub use operand::{Operand, Reg, RegFile, VReg};
 pub use shape::Modifiers;
 pub use table::Op;
 pub use target::{Errata, Features, Generation, InstructionSet, Processor, Setting, Space, Target, TargetError};
+pub use text::{ParseError, Parsed, Text, parse};
 pub use types::{Class, Data, Type};

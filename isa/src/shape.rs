@@ -56,7 +56,16 @@ impl Op {
         self.info().mnemonic.starts_with("v_cvt_scalef32")
     }
 
-    fn is_lds_compare_swap(self) -> bool {
+    /// Whether its SDWA form can write part of a register.
+    pub(crate) fn sdwa_selects_result(self) -> bool {
+        self.info().defs[0].data != Data::Mask && !self.widens_fp8()
+    }
+
+    fn widens_fp8(self) -> bool {
+        matches!(self, Op::VCvtF32Fp8 | Op::VCvtF32Bf8 | Op::VCvtPkF32Fp8 | Op::VCvtPkF32Bf8)
+    }
+
+    pub(crate) fn is_lds_compare_swap(self) -> bool {
         self.unit() == Unit::Lds && matches!(self.kind(), Kind::Atomic(Atomic::CompareSwap, _))
     }
 }
@@ -151,14 +160,13 @@ impl Target {
         let neg = if is_select { 0b11 } else { op.sources(|ty| ty.data.is_float()) };
         let (result, has_carry) = (info.defs[0].data, info.defs[1].data == Data::Mask);
         let narrows = info.srcs[0].data.is_float() && op.is(Flags::READS_OLD) && !op.is(Flags::COMMUTES);
-        let widens_fp8 = matches!(op, Op::VCvtF32Fp8 | Op::VCvtF32Bf8 | Op::VCvtPkF32Fp8 | Op::VCvtPkF32Bf8);
-        let is_plain = !(narrows || widens_fp8 || op.is(Flags::DOT) || op.is_scaled_conversion());
+        let is_plain = !(narrows || op.widens_fp8() || op.is(Flags::DOT) || op.is_scaled_conversion());
         let is_float = result.is_float() || info.srcs[0].data.is_float();
         let clamp = op.is(Flags::SATURATES) || is_plain && is_float && result != Data::Mask;
         let omod = is_plain && result.is_float() && !result.is_packed();
         match form {
             Form::Dpp16 => Modifiers { neg, abs: neg, op_sel: halves, ..Modifiers::default() },
-            Form::Sdwa => Modifiers { neg, abs: neg, clamp: result != Data::Mask, omod, ..Modifiers::default() },
+            Form::Sdwa => Modifiers { neg, abs: neg, clamp: op.sdwa_selects_result(), omod, ..Modifiers::default() },
             _ => {
                 let abs = if has_carry { 0 } else { neg };
                 Modifiers { neg, abs, op_sel: self.vop3_op_sel(op, encoding), op_sel_hi: 0, clamp, omod }
