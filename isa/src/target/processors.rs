@@ -68,6 +68,10 @@ bitflags! {
         const DEALLOC_VGPRS = 1 << 30;
         /// The second source of a VOP3 with DPP may be an SGPR or an inline constant.
         const DPP_SCALAR_SRC1 = 1 << 31;
+        /// `v_dot2_f32_f16` reads f16 denormals as zero in every mode.
+        const DOT2_FLUSHES_F16 = 1 << 32;
+        /// It flushes a denormal accumulator or result in every mode.
+        const DOT2_FLUSHES_F32 = 1 << 33;
     }
 }
 
@@ -171,7 +175,7 @@ const GFX90A: Processor = Processor {
     name: "gfx90a",
     elf_machine: 0x3f,
     instruction_set: InstructionSet::Gfx90a,
-    features: CDNA,
+    features: CDNA.union(set!(Features: DOT2_FLUSHES_F16 DOT2_FLUSHES_F32)),
     errata: set!(Errata: MANUAL_WAIT_STATES STALE_VCCZ SHIFT64_HIGH_REGISTER NEGATIVE_SCRATCH_OFFSET),
     constant_bus: 1,
     addressable_sgprs: 102,
@@ -237,7 +241,7 @@ const GFX1103: Processor = Processor {
     name: "gfx1103",
     elf_machine: 0x44,
     instruction_set: InstructionSet::Gfx1100,
-    features: RDNA3_AND_LATER.union(Features::IEEE_MODE),
+    features: RDNA3_AND_LATER.union(set!(Features: IEEE_MODE DOT2_FLUSHES_F32)),
     errata: RDNA3_ERRATA.union(set!(Errata: TRANS_USE MAD64_OVERLAP TRAP_IS_NOP)),
     max_wave_scratch: 256 * ((1 << 15) - 1),
     code_padding: 384,
