@@ -1,0 +1,220 @@
+//! The list scheduler, which issues one node at a time on a model of one wave.
+//!
+//! The *front* is the first unissued node of the base order. The *profile* has, for each place from there on, the
+//! registers that would be live if the rest were issued in that order. A node may be issued ahead of the front only if
+//! its results fit at every place that it passes. Among the nodes whose operands have arrived, the one goes first that
+//! would soonest hold up the base order. A node that needs another MODE waits until nothing else can be issued.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use wavelift_isa::ModeNeed;
+
+use super::graph::{Graph, Region, excludes, meet};
+use super::pressure::{self, BaseOrder, Readers};
+use super::{NONE, Registers, SCALAR, VECTOR, refill};
+
+/// The most places by which a node may be ahead of the front. It bounds the work for each node.
+const WINDOW: u32 = 512;
+/// VGPRs that loads leave to arithmetic, so that its chains can be interleaved.
+const ARITHMETIC_VGPRS: i32 = 6;
+
+#[derive(Clone, Copy, Default)]
+struct State {
+    place: u32,
+    /// The cycle by which it must be issued if the base order is to run without stalls.
+    deadline: i32,
+    /// The cycle at which its operands have arrived.
+    ready: u32,
+    unissued_preds: u32,
+    /// The next node that is parked at the same place.
+    next_parked: u32,
+}
+
+/// Nodes by a number, the lowest first.
+#[derive(Default)]
+struct Queue(BinaryHeap<Reverse<u64>>);
+
+impl Queue {
+    fn push(&mut self, key: u32, place: u32) {
+        self.0.push(Reverse(u64::from(key) << 32 | u64::from(place)));
+    }
+
+    fn first_key(&self) -> Option<u32> {
+        self.0.peek().map(|Reverse(entry)| (entry >> 32) as u32)
+    }
+
+    fn pop(&mut self) -> Option<u32> {
+        self.0.pop().map(|Reverse(entry)| entry as u32)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct ListScheduler {
+    /// By node.
+    states: Vec<State>,
+    /// By place: the node, or [`NONE`] once it is issued, and the nodes that wait for the front to pass it.
+    base: Vec<u32>,
+    parked: Vec<u32>,
+    /// The registers that are live before each place, capped to fit.
+    profile: [Vec<i16>; 2],
+    front: u32,
+    /// Places, by when their operands arrive and by deadline.
+    pending: Queue,
+    available: Queue,
+    other_mode: Vec<u32>,
+    cycle: u32,
+    issued: Vec<u32>,
+}
+
+impl ListScheduler {
+    pub fn run(
+        &mut self,
+        graph: &Graph,
+        region: &Region,
+        base: &mut BaseOrder,
+        limit: Registers,
+        mut mode: ModeNeed,
+    ) -> &[u32] {
+        self.start(graph, region, base);
+        loop {
+            while self.pending.first_key().is_some_and(|ready| ready <= self.cycle) {
+                self.pending.pop().into_iter().for_each(|place| self.offer(self.base[place as usize]));
+            }
+            let Some(place) = self.available.pop() else {
+                if let Some(ready) = self.pending.first_key() {
+                    self.cycle = ready;
+                } else if let Some(&first) = self.other_mode.iter().min() {
+                    mode = meet(mode, graph.nodes[self.base[first as usize] as usize].mode);
+                    while let Some(place) = self.other_mode.pop() {
+                        self.offer(self.base[place as usize]);
+                    }
+                } else {
+                    return &self.issued;
+                }
+                continue;
+            };
+            let node = self.base[place as usize];
+            let need = graph.nodes[node as usize].mode;
+            let growth = pressure::growth(graph, node, &base.readers);
+            if let Some(obstacle) = self.obstacle(place, growth, limit, graph.nodes[node as usize].is_load) {
+                self.park(node, obstacle);
+            } else if region.switches_mode && excludes(mode, need) {
+                self.other_mode.push(place);
+            } else {
+                mode = meet(mode, need);
+                self.issue(graph, node, growth, &mut base.readers);
+            }
+        }
+    }
+
+    fn start(&mut self, graph: &Graph, region: &Region, base: &mut BaseOrder) {
+        self.states.resize(graph.nodes.len(), State::default());
+        self.base.clear();
+        self.base.extend_from_slice(base.order(region));
+        refill(&mut self.parked, self.base.len(), NONE);
+        self.issued.clear();
+        (self.front, self.cycle) = (0, 0);
+        self.profile.iter_mut().for_each(Vec::clear);
+        for live in [region.live_in].into_iter().chain(pressure::profile(graph, region, &self.base, &mut base.readers))
+        {
+            self.profile[SCALAR].push(live[SCALAR].min(MAX_COUNT) as i16);
+            self.profile[VECTOR].push(live[VECTOR].min(MAX_COUNT) as i16);
+        }
+        let end = self.base.len() as i32;
+        for (place, &id) in self.base.iter().enumerate().rev() {
+            let node = &graph.nodes[id as usize];
+            let latency = i32::from(node.latency);
+            let mut deadline = (place as i32).min(if node.defs == [0; 2] { end } else { end - latency });
+            for edge in graph.succs(id) {
+                let gap = if edge.carries_value { latency } else { 1 };
+                deadline = deadline.min(self.states[edge.node as usize].deadline.saturating_sub(gap));
+            }
+            let unissued_preds = graph.preds(id).len() as u32;
+            self.states[id as usize] =
+                State { place: place as u32, deadline, ready: 0, unissued_preds, next_parked: NONE };
+            graph.mortals(id).iter().for_each(|reg| base.readers[reg.index()].count += 1);
+        }
+        region.nodes.clone().filter(|&node| graph.preds(node).is_empty()).for_each(|node| self.offer(node));
+    }
+
+    /// Queues `node`, whose predecessors have all been issued.
+    #[inline]
+    fn offer(&mut self, node: u32) {
+        let State { place, deadline, ready, .. } = self.states[node as usize];
+        if place > self.front + WINDOW {
+            self.park(node, place - WINDOW - 1);
+        } else if ready > self.cycle {
+            self.pending.push(ready, place);
+        } else {
+            self.available.push(deadline.abs_diff(i32::MIN), place);
+        }
+    }
+
+    fn park(&mut self, node: u32, until_after: u32) {
+        self.states[node as usize].next_parked = std::mem::replace(&mut self.parked[until_after as usize], node);
+    }
+
+    /// The last place before `place` at which there is no room for `growth`.
+    #[inline]
+    fn obstacle(&self, place: u32, growth: Registers, mut limit: Registers, is_load: bool) -> Option<u32> {
+        if is_load {
+            limit[VECTOR] -= ARITHMETIC_VGPRS;
+        }
+        let files = [SCALAR, VECTOR].into_iter().filter(|&file| growth[file] > 0);
+        let obstacles = files.filter_map(|file| {
+            let most = (limit[file] - growth[file]) as i16;
+            let passed = &self.profile[file][self.front as usize..place as usize];
+            // Finding the maximum is vectorized, and searching is not.
+            let is_crowded = passed.iter().fold(i16::MIN, |peak, &live| peak.max(live)) > most;
+            is_crowded.then(|| passed.iter().rposition(|&live| live > most)).flatten()
+        });
+        obstacles.max().map(|offset| self.front + offset as u32)
+    }
+
+    #[inline]
+    fn add(&mut self, file: usize, places: std::ops::RangeInclusive<u32>, amount: i32) {
+        let (first, last) = places.into_inner();
+        self.profile[file][first as usize..last as usize + 1]
+            .iter_mut()
+            .for_each(|live| *live = live.saturating_add(amount as i16));
+    }
+
+    fn issue(&mut self, graph: &Graph, id: u32, growth: Registers, readers: &mut [Readers]) {
+        let (node, place) = (&graph.nodes[id as usize], self.states[id as usize].place);
+        self.issued.push(id);
+        self.base[place as usize] = NONE;
+        for file in [SCALAR, VECTOR].into_iter().filter(|&file| growth[file] != 0) {
+            self.add(file, self.front..=place, growth[file]);
+        }
+        for reg in graph.mortals(id) {
+            let readers = &mut readers[reg.index()];
+            readers.count -= 1;
+            if readers.count == 0 && readers.last > place {
+                self.add(reg.is_vector().into(), place + 1..=readers.last, -1);
+            }
+        }
+        let (arrival, next_cycle) = (self.cycle + u32::from(node.latency), self.cycle + node.len);
+        self.cycle = next_cycle;
+        while self.base.get(self.front as usize) == Some(&NONE) {
+            let mut parked = self.parked[self.front as usize];
+            self.front += 1;
+            while parked != NONE {
+                let next = self.states[parked as usize].next_parked;
+                self.offer(parked);
+                parked = next;
+            }
+        }
+        for edge in graph.succs(id) {
+            let state = &mut self.states[edge.node as usize];
+            state.ready = state.ready.max(if edge.carries_value { arrival } else { next_cycle });
+            state.unissued_preds -= 1;
+            if state.unissued_preds == 0 {
+                self.offer(edge.node);
+            }
+        }
+    }
+}
+
+/// More registers than any limit allows.
+const MAX_COUNT: i32 = 4096;
