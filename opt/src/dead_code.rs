@@ -1,14 +1,15 @@
 //! Removes the instructions, parameters and blocks that nothing needs, and every alias.
 
 use cranelift_entity::EntityRef;
-use wavelift_ir::{Block, BlockData, Effect, Function, Op, Value};
+use wavelift_ir::{Block, BlockData, Function, Op, Value};
 
 use crate::graph::Graph;
+use crate::objects::must_run;
 
 #[derive(Default)]
 pub(crate) struct DeadCode {
     /// How often each value is used, counting an effect as a use.
-    uses: Vec<u32>,
+    pub uses: Vec<u32>,
     /// The block and position of each parameter.
     homes: Vec<(Block, u32)>,
     work: Vec<Value>,
@@ -26,7 +27,7 @@ impl DeadCode {
                 self.homes[param.index()] = (block, index as u32);
             }
             for &value in &data.insts {
-                if func.op(value).effect() >= Effect::Ordered {
+                if must_run(func, value) {
                     self.mark(value);
                 }
             }

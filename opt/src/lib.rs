@@ -3,16 +3,38 @@
 //! [`Optimizer::run`] takes any verified module to legal IR: few types, scalar arithmetic and canonical addresses.
 //! [`Optimizer::clean_up`] tidies a function after the target's expansions, and undoes none of them.
 
-mod access;
+mod copy;
+mod cost;
 mod dead_code;
+mod flow;
 mod graph;
+mod hoist;
 mod legalize;
+mod mark_loads;
+mod merge_accesses;
+mod objects;
+mod rotate;
+mod simplify;
+mod sink;
+mod unroll;
 
 use wavelift_ir::{Function, Module};
 
 use crate::dead_code::DeadCode;
+use crate::flow::Flow;
 use crate::graph::Graph;
+use crate::hoist::Hoist;
 use crate::legalize::Legalize;
+use crate::mark_loads::MarkLoads;
+use crate::merge_accesses::MergeAccesses;
+use crate::objects::Objects;
+use crate::rotate::Rotate;
+use crate::simplify::{Simplify, Stage};
+use crate::sink::Sink;
+use crate::unroll::{Unroll, Unrolled};
+
+/// How many levels of a nest of loops may be unrolled.
+const MAX_UNROLL_ROUNDS: usize = 6;
 
 bitflags::bitflags! {
     /// The passes that the result does not depend on.
@@ -46,12 +68,29 @@ impl Default for Limits {
     }
 }
 
+impl Limits {
+    fn runs(&self, pass: OptionalPasses) -> bool {
+        !self.skip.contains(pass)
+    }
+}
+
+type Observer<'a> = &'a mut dyn FnMut(&'static str);
+
 /// Runs the passes, and keeps their buffers from one module to the next.
 #[derive(Default)]
 pub struct Optimizer {
     graph: Graph,
+    objects: Objects,
     dead_code: DeadCode,
     legalize: Legalize,
+    flow: Flow,
+    rotate: Rotate,
+    unroll: Unroll,
+    simplify: Simplify,
+    mark_loads: MarkLoads,
+    merge_accesses: MergeAccesses,
+    hoist: Hoist,
+    sink: Sink,
 }
 
 impl Optimizer {
@@ -61,16 +100,74 @@ impl Optimizer {
             self.graph.invalidate();
             self.legalize.run(func, &mut self.graph, limits);
             observer("legalize");
-            if func.is_declaration() {
-                continue;
+            if !func.is_declaration() {
+                self.optimize(func, limits, observer);
             }
-            self.clean_up(func, limits);
-            observer("dead code");
         }
     }
 
-    pub fn clean_up(&mut self, func: &mut Function, _limits: &Limits) {
+    fn optimize(&mut self, func: &mut Function, limits: &Limits, observer: Observer) {
+        self.tidy(func, limits);
+        observer("tidy");
+        if limits.runs(OptionalPasses::UNROLL) {
+            self.unroll_loops(func, limits);
+            observer("unroll");
+        }
+        self.simplify(func, limits, Stage::Main);
+        observer("simplify");
+        self.objects.compute(func, &self.graph.cfg);
+        if limits.runs(OptionalPasses::MARK_LOADS) {
+            self.mark_loads.run(func, &self.graph, &self.objects);
+            observer("mark loads");
+        }
+        self.merge_accesses.run(func, &self.graph, &self.objects, &self.simplify, limits);
+        self.dead_code.run(func, &mut self.graph);
+        observer("merge accesses");
+    }
+
+    /// Folds and shares what the target's expansions made, and then moves values to where they are cheapest.
+    pub fn clean_up(&mut self, func: &mut Function, limits: &Limits) {
         self.graph.invalidate();
         self.dead_code.run(func, &mut self.graph);
+        self.simplify(func, limits, Stage::Late);
+        if limits.runs(OptionalPasses::HOIST) {
+            self.hoist.run(func, &mut self.graph, &self.dead_code.uses);
+        }
+        if limits.runs(OptionalPasses::SINK) {
+            self.sink.run(func, &mut self.graph);
+        }
+    }
+
+    /// Leaves no alias and nothing dead, and counts the uses.
+    fn tidy(&mut self, func: &mut Function, limits: &Limits) {
+        if limits.runs(OptionalPasses::SIMPLIFY_FLOW) {
+            self.flow.run(func, &mut self.graph);
+        }
+        self.dead_code.run(func, &mut self.graph);
+    }
+
+    fn simplify(&mut self, func: &mut Function, limits: &Limits, stage: Stage) {
+        if limits.runs(OptionalPasses::SIMPLIFY) {
+            self.simplify.run(func, &mut self.graph, &self.dead_code.uses, limits, stage);
+            self.tidy(func, limits);
+        } else {
+            self.simplify.known.reset(func);
+        }
+    }
+
+    fn unroll_loops(&mut self, func: &mut Function, limits: &Limits) {
+        if self.rotate.run(func, &mut self.graph) {
+            self.tidy(func, limits);
+        }
+        self.unroll.begin_function();
+        for _ in 0..MAX_UNROLL_ROUNDS {
+            let unrolled = self.unroll.run(func, &mut self.graph);
+            if unrolled != Unrolled::Nothing {
+                self.tidy(func, limits);
+            }
+            if unrolled != Unrolled::Fully {
+                break;
+            }
+        }
     }
 }

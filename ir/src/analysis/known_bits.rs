@@ -85,6 +85,19 @@ impl KnownBits {
         }
     }
 
+    /// Adds what the caller knows of a value.
+    pub fn learn(&mut self, func: &Function, value: Value, bits: Bits) {
+        self.set(func, value, self.get(func, value).both(bits));
+    }
+
+    /// Knows no more of `to` than of `from`.
+    #[inline]
+    pub fn copy(&mut self, func: &Function, from: Value, to: Value) {
+        if is_tracked(func.ty(to)) {
+            self.set(func, to, self.get(func, from));
+        }
+    }
+
     fn set(&mut self, func: &Function, value: Value, mut bits: Bits) {
         let promised = u32::from(func.values[value].leading_zeros);
         if promised > 0 {

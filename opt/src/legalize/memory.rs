@@ -1,10 +1,10 @@
-//! Accesses of odd sizes, and accesses through fat pointers.
+//! MergeAccesses of odd sizes, and accesses through fat pointers.
 
 use wavelift_ir::{BinaryOp, Inst, IntCond, Intrinsic, Memory, Op, Ordering, Type, Value};
 
 use super::words::Words;
 use super::{FAT, Piece, Sweep, is_split};
-use crate::access::VOLATILE_BUFFER;
+use crate::objects::VOLATILE_BUFFER;
 
 const WIDEST_BUFFER_ACCESS: u32 = 16;
 

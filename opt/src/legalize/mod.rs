@@ -41,7 +41,7 @@ impl From<Value> for Piece {
 
 type Pieces = SmallVec<[Piece; 8]>;
 
-fn is_split(ty: Type) -> bool {
+pub(crate) fn is_split(ty: Type) -> bool {
     match ty.scalar {
         Scalar::Int(8 | 16 | 32 | 64) => false,
         Scalar::Int(1) | Scalar::Ptr(AddrSpace::BufferResource) => ty.is_vector(),

@@ -1,0 +1,55 @@
+//! Rules for floating point. Each is exact in the instruction's mode, but for a NaN's sign and payload.
+//!
+//! Arithmetic must read a denormal as zero when its mode says so, so it is only dropped where inputs are kept.
+//! Results *may* be flushed, so their mode forbids nothing.
+
+use wavelift_ir::FloatOp::{self, *};
+use wavelift_ir::{Denormal, Flags, Inst, Op, Rounding, Scalar, Type, Value};
+
+use super::Sweep;
+
+fn one(ty: Type) -> u128 {
+    match ty.scalar {
+        Scalar::F16 => 0x3c00,
+        Scalar::BF16 => 0x3f80,
+        Scalar::F32 => 0x3f80_0000,
+        _ => 0x3ff0 << 48,
+    }
+}
+
+impl Sweep<'_> {
+    /// The bits of a constant, or of a vector that has the same in every lane.
+    fn splat(&self, value: Value) -> Option<u128> {
+        match (self.func.op(value), self.func.args(value)) {
+            (Op::BuildVector, &[a, b]) if a == b => self.func.as_constant(a),
+            _ => self.func.as_constant(value),
+        }
+    }
+
+    pub(super) fn float_rules(&mut self, value: Value, op: FloatOp) -> Option<Value> {
+        let Inst { ty, flags, mode, .. } = self.func.values[value];
+        let (a, mode, sign) = (self.arg(value, 0), mode.of(ty), 1 << (ty.element_bits() - 1));
+        match (op, self.func.op(a)) {
+            (Neg, Op::Float(Neg)) => return Some(self.arg(a, 0)),
+            (Abs, Op::Float(Neg | Abs | CopySign)) => return Some(self.emit(Op::Float(Abs), ty, &[self.arg(a, 0)])),
+            (Add | Sub | Mul | Ldexp, _) if mode.input == Denormal::Ieee => {}
+            _ => return None,
+        }
+        let constant = self.splat(self.arg(value, 1))?;
+        match op {
+            Mul if constant == one(ty) => Some(a),
+            Mul if constant == one(ty) | sign => Some(self.emit(Op::Float(Neg), ty, &[a])),
+            Ldexp if constant == 0 => Some(a),
+            // Zeros of opposite signs add up to -0 when rounding down, and otherwise to +0.
+            Add | Sub if constant & !sign == 0 => {
+                let adds_negative = (constant == sign) == (op == Add);
+                let is_neutral = match mode.rounding {
+                    Rounding::Dynamic => false,
+                    rounding => adds_negative != (rounding == Rounding::Down),
+                };
+                (is_neutral || flags.contains(Flags::NSZ)).then_some(a)
+            }
+            _ => None,
+        }
+    }
+}
