@@ -137,7 +137,8 @@ impl Flow {
         for index in 0..func.blocks[block].terminator.edges.len() {
             let middle = func.blocks[block].terminator.edges[index].to;
             let data = &func.blocks[middle];
-            let (Exit::Jump, [], [onward]) = (&data.terminator.exit, &data.insts[..], &data.terminator.edges[..]) else {
+            let (Exit::Jump, [], [onward]) = (&data.terminator.exit, &data.insts[..], &data.terminator.edges[..])
+            else {
                 continue;
             };
             let is_shared = self.entries[middle.index()] > 1;
@@ -175,7 +176,8 @@ impl Flow {
     fn flatten(&mut self, func: &mut Function, block: Block, condition: Value) -> bool {
         let edges = &func.blocks[block].terminator.edges;
         let arms = [0, 1].map(|index| self.short_arm(func, &edges[index]));
-        let [(first, first_cost), (second, second_cost)] = [0, 1].map(|index| arms[index].unwrap_or((&edges[index], 0)));
+        let [(first, first_cost), (second, second_cost)] =
+            [0, 1].map(|index| arms[index].unwrap_or((&edges[index], 0)));
         if first.to != second.to {
             return false;
         }

@@ -6,8 +6,8 @@
 use cranelift_entity::EntityRef;
 use wavelift_ir::{AddrSpace, Effect, Function, Intrinsic, MemFlags, Op, Scope, Value};
 
-use crate::objects::{MAX_ARGUMENTS, Object, Objects, pointer_of};
 use crate::graph::Graph;
+use crate::objects::{MAX_ARGUMENTS, Object, Objects, pointer_of};
 
 /// A set of global objects: a bit for each argument, and one for all the rest.
 type Set = u64;

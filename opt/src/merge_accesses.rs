@@ -9,8 +9,8 @@ use wavelift_ir::{
     AddrSpace, BinaryOp, Block, Builder, Effect, Flags, Function, Intrinsic, MemFlags, Memory, Op, Type, Value,
 };
 
-use crate::objects::{Object, Objects, VOLATILE_BUFFER, may_alias, pointer_of};
 use crate::graph::Graph;
+use crate::objects::{Object, Objects, VOLATILE_BUFFER, may_alias, pointer_of};
 use crate::simplify::Simplify;
 use crate::{Limits, OptionalPasses};
 
@@ -279,7 +279,12 @@ impl Sweep<'_> {
             }
             Base::Buffer { resource, offset, scalar_offset, policy } => {
                 args.extend_from_slice(data);
-                args.extend([resource, self.b.binary_imm(BinaryOp::Add, offset, first.start.into()), scalar_offset, policy]);
+                args.extend([
+                    resource,
+                    self.b.binary_imm(BinaryOp::Add, offset, first.start.into()),
+                    scalar_offset,
+                    policy,
+                ]);
             }
         }
         self.b.push(self.b.func.op(first.inst), ty, &args)

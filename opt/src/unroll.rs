@@ -6,7 +6,9 @@
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 use wavelift_ir::analysis::{Loop, Pred};
-use wavelift_ir::{AddrSpace, BinaryOp, Block, CastOp, Edge, Exit, Flags, Function, IntCond, Op, Terminator, Value, eval};
+use wavelift_ir::{
+    AddrSpace, BinaryOp, Block, CastOp, Edge, Exit, Flags, Function, IntCond, Op, Terminator, Value, eval,
+};
 
 use crate::copy::Copies;
 use crate::cost::cost;
@@ -110,7 +112,8 @@ impl Unroll {
                 }
             }
             for &(_, block) in body {
-                let (copy, original) = (self.block_copies[block.index()], std::mem::take(&mut func.blocks[moved(block)]));
+                let (copy, original) =
+                    (self.block_copies[block.index()], std::mem::take(&mut func.blocks[moved(block)]));
                 self.copies.append(func, &original.insts, copy);
                 if block != latch.block {
                     let mut terminator = self.copies.terminator(func, &original.terminator);
@@ -135,7 +138,8 @@ impl Unroll {
 fn shape(func: &Function, graph: &Graph, body: &[(Loop, Block)]) -> Option<Shape> {
     let (id, header) = body[0];
     let &[entry, latch] = graph.cfg.preds(header) else { return None };
-    let edges = body.iter().flat_map(|&(_, block)| func.blocks[block].terminator.edges.iter().map(move |e| (block, e.to)));
+    let edges =
+        body.iter().flat_map(|&(_, block)| func.blocks[block].terminator.edges.iter().map(move |e| (block, e.to)));
     let mut exits = edges.filter(|&(_, to)| !graph.loops.contains(id, to));
     let leaves_at_bottom = exits.next()?.0 == latch.block && exits.next().is_none();
     (leaves_at_bottom && !graph.loops.contains(id, entry.block)).then_some(Shape { header, entry, latch })
@@ -188,7 +192,8 @@ fn choose_factor(func: &Function, body: &[(Loop, Block)], trips: u64) -> Option<
         (Op::Binary(BinaryOp::Add | BinaryOp::Mul | BinaryOp::Shl), &[_, b]) => func.op(b).is_constant(),
         (op, _) => matches!(op, Op::PtrAdd | Op::Cast(CastOp::SExt | CastOp::ZExt)),
     };
-    let quarters: u64 = insts().map(|value| if is_indexing(value) { 1 } else { 4 * u64::from(cost(func, value)) }).sum();
+    let quarters: u64 =
+        insts().map(|value| if is_indexing(value) { 1 } else { 4 * u64::from(cost(func, value)) }).sum();
     let size = quarters.div_ceil(4).max(1) + 3 * (body.len() as u64 - 1);
     let indexes_stack = insts().any(|value| {
         func.op(value) == Op::PtrAdd

@@ -189,7 +189,7 @@ impl Bits {
                 unsigned(0, a.unsigned_max().min(b.unsigned_max())).masked(a.zeros | b.zeros, a.ones & b.ones)
             }
             BinaryOp::Or | BinaryOp::Xor => {
-                let spread = i64::MAX >> (63 - a.width + a.sign_bits().min(b.sign_bits())).min(63);
+                let spread = i64::MAX >> (63 + a.sign_bits().min(b.sign_bits()) - a.width);
                 let range = if a.min >= 0 && b.min >= 0 {
                     any.within(0, i128::from(a.max) + i128::from(b.max), true)
                 } else {

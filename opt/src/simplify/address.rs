@@ -80,12 +80,13 @@ impl Sweep<'_> {
         } else if let Some(bias) = self.bias_to_fit(&sum.terms) {
             self.add_narrow(base, &sum.terms, bias, &mut sum.constant)
         } else {
-            sum = read(self, true);
+            let parted = read(self, true);
             let (divergent, uniform): (SmallVec<[Term; 8]>, SmallVec<[Term; 8]>) =
-                sum.terms.iter().partition(|term| term.is_divergent);
+                parted.terms.iter().copied().partition(|term| term.is_divergent);
             match self.bias_to_fit(&divergent) {
                 Some(bias) => {
                     let base = self.add_in_groups(base, &uniform);
+                    sum.constant = parted.constant;
                     self.add_narrow(base, &divergent, bias, &mut sum.constant)
                 }
                 None => self.add_in_groups(base, &sum.terms),
@@ -183,10 +184,12 @@ impl Sweep<'_> {
         } else if let Some((a, factor)) = self.as_multiple(value) {
             let extend = through(self.flags(value)).filter(|&extend| factor > 0 || extend != Extend::Zero)?;
             self.collect(sum, a, extend, scale.wrapping_mul(factor));
-        } else if let (Op::Cast(op @ (CastOp::ZExt | CastOp::SExt)), &[a]) = (self.func.op(value), self.func.args(value))
+        } else if let (Op::Cast(op @ (CastOp::ZExt | CastOp::SExt)), &[a]) =
+            (self.func.op(value), self.func.args(value))
             && self.func.ty(a) == Type::I32
         {
-            let is_signed = op == CastOp::SExt || self.flags(value).contains(Flags::NNEG) && self.flags(a).contains(Flags::NSW);
+            let is_signed =
+                op == CastOp::SExt || self.flags(value).contains(Flags::NNEG) && self.flags(a).contains(Flags::NSW);
             self.collect(sum, a, if is_signed { Extend::Sign } else { Extend::Zero }, scale);
         } else {
             let (rest, constant) = self.split_bits(value, 0)?;

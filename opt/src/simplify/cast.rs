@@ -33,7 +33,8 @@ impl Sweep<'_> {
             Op::BuildVector if !ty.is_vector() => {
                 let step = self.func.ty(a).element_bits();
                 let lanes = self.func.args(a).iter().rev();
-                let bits = lanes.copied().try_fold(0, |bits: u128, lane| Some(bits << step | self.func.as_constant(lane)?))?;
+                let bits =
+                    lanes.copied().try_fold(0, |bits: u128, lane| Some(bits << step | self.func.as_constant(lane)?))?;
                 Some(self.func.constant(ty, bits))
             }
             _ => None,
@@ -51,7 +52,8 @@ impl Sweep<'_> {
                 return Some(self.cast(if self.func.ty(x).bits() > ty.bits() { Trunc } else { op }, ty, x));
             }
             (Op::Binary(op), &[x, y]) if ty == Type::I32 => {
-                let keeps_low = matches!(op, Add | Sub | Mul | And | Or | Xor) || op == Shl && self.bits(y).unsigned_max() < 32;
+                let keeps_low =
+                    matches!(op, Add | Sub | Mul | And | Or | Xor) || op == Shl && self.bits(y).unsigned_max() < 32;
                 // The low half of a sum that is needed whole is free, but an address is clearer in 32 bits.
                 if keeps_low && (self.has_one_use(a) || op != Mul && self.constant(y).is_some()) {
                     let (x, y) = (self.low_half(x), self.low_half(y));

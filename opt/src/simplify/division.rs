@@ -48,12 +48,11 @@ impl Sweep<'_> {
             true => self.signed_quotient(a, divisor, self.flags(value).contains(Flags::EXACT))?,
             false => self.unsigned_quotient(a, divisor as u64 & self.bits(a).mask()),
         };
-        self.state.known.learn(self.func, quotient, Bits::binary(
-            if signed { SDiv } else { UDiv },
-            Flags::empty(),
-            self.bits(a),
-            self.bits(b),
-        ));
+        self.state.known.learn(
+            self.func,
+            quotient,
+            Bits::binary(if signed { SDiv } else { UDiv }, Flags::empty(), self.bits(a), self.bits(b)),
+        );
         if is_quotient {
             return Some(quotient);
         }

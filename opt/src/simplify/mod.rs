@@ -21,7 +21,8 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 use wavelift_ir::analysis::{Bits, KnownBits, Pred};
 use wavelift_ir::{
-    AddrSpace, BinaryOp, Block, CastOp, Effect, Exit, Flags, Function, Inst, Intrinsic, Loc, Op, Symbol, Type, Value, eval,
+    AddrSpace, BinaryOp, Block, CastOp, Effect, Exit, Flags, Function, Inst, Intrinsic, Loc, Op, Symbol, Type, Value,
+    eval,
 };
 
 use self::table::{Table, commutes};
@@ -171,7 +172,8 @@ impl Sweep<'_> {
             self.note_mut(condition).outcome = Some((block, pred.edge == 0));
         }
         let parting = self.graph.dominators.parent(block).map(|parent| self.func.blocks[parent].terminator.operands());
-        let lanes_rejoin = is_settled && parting.is_some_and(|tested| tested.iter().any(|&v| self.note(v).is_divergent));
+        let lanes_rejoin =
+            is_settled && parting.is_some_and(|tested| tested.iter().any(|&v| self.note(v).is_divergent));
         self.state.known.update_params(self.func, cfg, block);
         for index in 0..self.func.blocks[block].params.len() {
             let param = self.func.blocks[block].params[index];
@@ -344,7 +346,9 @@ impl Sweep<'_> {
         match self.func.op(value) {
             Op::Intrinsic(Ballot | ReadFirstLane | ReadLane | WaveReduce(_)) => false,
             Op::Intrinsic(WorkitemId(_) | MbcntLo | MbcntHi) => true,
-            Op::Load(_) if matches!(self.func.ty(args[0]).addr_space(), Some(AddrSpace::Private | AddrSpace::Flat)) => true,
+            Op::Load(_) if matches!(self.func.ty(args[0]).addr_space(), Some(AddrSpace::Private | AddrSpace::Flat)) => {
+                true
+            }
             op if op.effect() == Effect::None || op.effect() == Effect::Reads => {
                 args.iter().any(|&arg| self.note(arg).is_divergent)
             }
@@ -397,7 +401,8 @@ impl Sweep<'_> {
     /// The arguments of `value`, if it is this operation.
     #[inline]
     fn as_binary(&self, value: Value, op: BinaryOp) -> Option<(Value, Value)> {
-        matches!(self.func.op(value), Op::Binary(found) if found == op).then(|| (self.arg(value, 0), self.arg(value, 1)))
+        matches!(self.func.op(value), Op::Binary(found) if found == op)
+            .then(|| (self.arg(value, 0), self.arg(value, 1)))
     }
 
     #[inline]
