@@ -6,6 +6,7 @@ mod controls;
 mod inst;
 mod kind;
 pub mod machine;
+mod memory_model;
 mod op;
 mod operand;
 mod shape;
@@ -20,6 +21,7 @@ pub use controls::{
 };
 pub use inst::{Access, Cache, Counters, Form, Inst, ModeNeed, Mods};
 pub use kind::{Atomic, Comparer, Condition, Element, Kind, Matrix, Part};
+pub use memory_model::{CacheOps, MemoryModel};
 pub use op::{Encoding, Flags, Immediate, Latency, OpInfo, Unit};
 pub use operand::{Operand, Reg, RegFile, VReg};
 pub use shape::Modifiers;

@@ -1,0 +1,144 @@
+//! Making pointers: symbols, stack objects, offsets and changes of address space.
+
+use cranelift_entity::EntityRef;
+use wavelift_ir::{self as ir, AddrSpace, BinaryOp, Flags, Symbol, Value};
+use wavelift_isa::{Inst, Op, Operand, Reg};
+
+use super::{Result, Selector, Src};
+
+/// Whatever a kernel's arguments and the variables in global memory may share.
+const SHARED_ALIAS_SET: u16 = 1;
+/// Arguments, stack objects and LDS variables each number their alias sets in a range of this size.
+const ALIAS_SETS: usize = 0x4000;
+const STACK_ALIGN: u32 = 16;
+
+fn alias_set(range: usize, number: usize) -> u16 {
+    if number < ALIAS_SETS { ((range + 1) * ALIAS_SETS + number) as u16 } else { 0 }
+}
+
+pub(super) fn argument_alias_set(index: usize, noalias: bool) -> u16 {
+    if noalias { alias_set(0, index) } else { SHARED_ALIAS_SET }
+}
+
+impl Selector<'_> {
+    pub(super) fn alias_set_of(&self, pointer: Value) -> u16 {
+        match self.func.op(pointer) {
+            ir::Op::Address(Symbol::Global(id)) if self.lds.addresses.contains_key(&id) => alias_set(2, id.index()),
+            ir::Op::Address(_) => SHARED_ALIAS_SET,
+            _ => self.slot(pointer).alias_set,
+        }
+    }
+
+    pub(super) fn symbol_address(&mut self, symbol: Symbol) -> Src {
+        if let Some(number) = self.linkage.symbol(symbol) {
+            let (def, words) = self.new_registers(2, false);
+            self.push(Inst::new(Op::SymbolAddress, &[def], &[Operand::Literal(number)]));
+            return Src::of(&words);
+        }
+        match symbol {
+            Symbol::Global(id) if self.lds.addresses.contains_key(&id) => Src::imm(self.lds.addresses[&id]),
+            _ => self.inputs.dynamic_lds,
+        }
+    }
+
+    /// Reserves a place in the frame. The allocator refuses a frame that is too large, so its size may saturate.
+    pub(super) fn stack_object(&mut self, size: u64, align: u32) -> Src {
+        let frame = &mut self.out.frame;
+        let limit = u64::from(u32::MAX / 4);
+        let offset = u64::from(frame.objects).next_multiple_of(align.into()).min(limit);
+        (frame.objects, frame.align) = ((offset + size).min(limit) as u32, frame.align.max(align));
+        if self.func.attributes.kernel {
+            return Src::imm(offset as u32);
+        }
+        let (def, words) = self.new_registers(1, false);
+        self.push(Inst::new(Op::FrameAddress, &[def], &[]).with_imm(offset as i32));
+        Src::of(&words)
+    }
+
+    pub(super) fn alloca(&mut self, value: Value, align: u32) -> Result {
+        let size = self.args(value)[0];
+        let address = match self.constant(size).filter(|_| self.at == 0) {
+            Some(bytes) => self.stack_object(bytes, align.max(4)),
+            None => {
+                // The stack pointer is the wave's, so every lane takes as much as the one that wants most.
+                let most = self.src(size);
+                let most = if self.is_uniform(size) { self.to_scalar(most) } else { self.wave_maximum(most) };
+                let padded = self.add32(most, Src::imm(STACK_ALIGN - 1));
+                let bytes = self.bitwise32(BinaryOp::And, padded, Src::imm(!(STACK_ALIGN - 1)));
+                let (bytes, (def, words)) = (self.sgprs(bytes), self.new_registers(1, false));
+                self.push(Inst::new(Op::StackAlloc, &[def], &[bytes]).with_imm(align as i32));
+                self.out.frame.dynamic = true;
+                Src::of(&words)
+            }
+        };
+        self.define(value, address);
+        self.slot_mut(value).alias_set = alias_set(1, value.index());
+        Ok(())
+    }
+
+    /// Finds the largest size bit by bit. No stack is as large as the first bit left out.
+    fn wave_maximum(&mut self, sizes: Src) -> Src {
+        (0..self.target.max_scratch().ilog2() + 2).rev().fold(Src::ZERO, |most, bit| {
+            let larger = self.bitwise32(BinaryOp::Or, most, Src::imm(1 << bit));
+            let reached = self.alu(Op::VCmpLeU32, &[larger, sizes]);
+            self.mask_op(super::boolean::MaskOp::And, reached, Src::Fixed(self.target.exec()));
+            self.glued(|s| s.alu(Op::SCselectB32, &[larger, most]))
+        })
+    }
+
+    pub(super) fn pointer_add(&mut self, value: Value) -> Result {
+        let &[base, offset] = self.args(value) else { return Err(self.cannot_select(value)) };
+        match self.func.ty(value).bits() {
+            32 => self.binary32(value, BinaryOp::Add)?,
+            64 => {
+                let sum = self.sum64(base, offset);
+                self.define(value, sum);
+            }
+            _ => return Err(self.cannot_select(value)),
+        }
+        self.slot_mut(value).alias_set = self.alias_set_of(base);
+        Ok(())
+    }
+
+    /// The high half of the flat addresses that lead to `space`.
+    pub(super) fn aperture(&mut self, space: AddrSpace) -> Src {
+        let base = if space == AddrSpace::Local { Reg::SHARED_BASE } else { Reg::PRIVATE_BASE };
+        self.alu(Op::SMovB64, &[Src::Fixed(Operand::reg(base, 2))]).high()
+    }
+
+    /// Whether `pointer` is into an object, and so not null.
+    fn is_object(&self, mut pointer: Value) -> bool {
+        while self.func.op(pointer) == ir::Op::PtrAdd && self.func.values[pointer].flags.contains(Flags::INBOUNDS) {
+            pointer = self.args(pointer)[0];
+        }
+        matches!(self.func.op(pointer), ir::Op::Alloca { .. } | ir::Op::Address(_))
+    }
+
+    pub(super) fn address_space_cast(&mut self, value: Value) -> Result {
+        let source = self.args(value)[0];
+        let (from, to) = (self.func.ty(source), self.func.ty(value));
+        let src = self.src(source);
+        let result = match (from.addr_space(), to.addr_space()) {
+            _ if from.bits() == 64 && to.bits() == 64 => src,
+            (Some(space @ (AddrSpace::Local | AddrSpace::Private)), Some(AddrSpace::Flat)) => {
+                let flat = Src::pair(src, self.aperture(space));
+                if self.is_object(source) { flat } else { self.unless_null(Op::VCmpNeU32, src, Src::imm(u32::MAX), flat, Src::ZERO) }
+            }
+            (Some(AddrSpace::Flat), Some(AddrSpace::Local | AddrSpace::Private)) => {
+                self.unless_null(Op::VCmpNeU64, src, Src::imm64(0), src.low(), Src::imm(u32::MAX))
+            }
+            _ => return Err(self.unsupported(format!("a pointer of type {from} cannot be cast to {to}"))),
+        };
+        self.define(value, result);
+        self.slot_mut(value).alias_set = self.alias_set_of(source);
+        Ok(())
+    }
+
+    /// `converted`, or where `pointer` is `null`, `null_word` in each of its words.
+    fn unless_null(&mut self, differs: Op, pointer: Src, null: Src, converted: Src, null_word: Src) -> Src {
+        let is_valid = self.alu(differs, &[null, pointer]);
+        let mut words = converted.words();
+        words.iter_mut().for_each(|word| *word = self.alu(Op::VCndmaskB32, &[null_word, (*word).into(), is_valid]).word());
+        Src::of(&words)
+    }
+}

@@ -1,0 +1,141 @@
+//! Intrinsics that act on the wave as a whole: barriers, traps, clocks and the rounding mode.
+
+use wavelift_ir::{BinaryOp, Intrinsic, Value};
+use wavelift_isa::{Access, Counters, Errata, HardwareRegister, Inst, ModeNeed, Op, Operand, Reg};
+
+use super::{Selector, Src};
+use crate::modes::mode_need;
+
+/// The barrier of the whole workgroup, where barriers have numbers.
+const WORKGROUP_BARRIER: i32 = -1;
+const TRAP_ABORT: i32 = 2;
+const TRAP_DEBUG: i32 = 3;
+const MESSAGE_INTERRUPT: i32 = 1;
+const MESSAGE_GET_DOORBELL: i32 = 128;
+const ROUNDING: u8 = ModeNeed::ROUND_F32 | ModeNeed::ROUND_F16_F64;
+
+/// Nibble `n` is the rounding fields for LLVM's mode `n`, or from 4 up for its mode `n + 4`: those in which f32
+/// rounds otherwise than f16 and f64.
+const FIELDS_OF_MODE: u64 = {
+    let (mut table, mut mode, mut fields) = (0xa50f, 4, 0);
+    while fields < 16 {
+        let (f32, others) = (fields / 4, fields % 4);
+        if f32 != others {
+            table |= (f32 | others << 2) << (4 * mode);
+            mode += 1;
+        }
+        fields += 1;
+    }
+    table
+};
+
+const MODE_OF_FIELDS: u64 = {
+    let (mut table, mut mode) = (0, 0);
+    while mode < 16 {
+        table |= mode << (4 * (FIELDS_OF_MODE >> (4 * mode) & 15));
+        mode += 1;
+    }
+    table
+};
+
+impl Selector<'_> {
+    fn control_op(&mut self, op: Op, imm: i32) -> &mut Inst {
+        self.push(Inst::new(op, &[], &[]).with_imm(imm))
+    }
+
+    pub(super) fn wave_control(&mut self, value: Value, intrinsic: Intrinsic) {
+        let imm = self.args(value).first().map_or(0, |_| self.immediate(value, 0) as i32);
+        match intrinsic {
+            Intrinsic::Barrier | Intrinsic::BarrierSignal | Intrinsic::BarrierWait if self.workgroup_is_one_wave() => {
+                self.wait(Counters::empty());
+            }
+            Intrinsic::Barrier if self.target.has(Op::SBarrierSignal) => {
+                self.signal_barrier(WORKGROUP_BARRIER);
+                self.control_op(Op::SBarrierWait, WORKGROUP_BARRIER & 0xffff);
+            }
+            Intrinsic::Barrier => _ = self.control_op(Op::SBarrier, 0),
+            Intrinsic::BarrierSignal => self.signal_barrier(imm),
+            Intrinsic::BarrierWait => _ = self.control_op(Op::SBarrierWait, imm & 0xffff),
+            Intrinsic::SetPrio => _ = self.control_op(Op::SSetprio, imm & 0xffff),
+            Intrinsic::Sleep => _ = self.control_op(Op::SSleep, imm & 0xffff),
+            Intrinsic::Waitcnt => _ = self.control_op(Op::SWaitcnt, imm & 0xffff),
+            Intrinsic::WaitAsyncMark => self.wait(Counters::VECTOR_LOAD),
+            Intrinsic::Trap => self.trap(),
+            Intrinsic::DebugTrap => _ = self.control_op(Op::STrap, TRAP_DEBUG),
+            Intrinsic::Endpgm => _ = self.control_op(Op::SEndpgm, 0),
+            Intrinsic::SetRounding => self.set_rounding(value),
+            _ => self.wait(Counters::empty()),
+        }
+    }
+
+    fn signal_barrier(&mut self, barrier: i32) {
+        self.push(Inst::new(Op::SBarrierSignal, &[], &[Operand::constant32(barrier as u32)]));
+    }
+
+    /// Where the trap may do nothing, the wave goes on to tell the queue's owner itself, and halts.
+    fn trap(&mut self) {
+        self.control_op(Op::STrap, TRAP_ABORT);
+        if !self.target.has_erratum(Errata::TRAP_IS_NOP) {
+            return;
+        }
+        let (def, doorbell) = self.new_registers(1, false);
+        self.control_op(Op::SSendmsgRtnB32, MESSAGE_GET_DOORBELL).defs[0] = def;
+        let queue = self.bit_field(doorbell[0].into(), 0, 10, false);
+        let abort = self.bitwise32(BinaryOp::Or, queue, Src::imm(1 << 10));
+        self.write_special(Operand::reg(Reg::M0, 1), abort);
+        self.control_op(Op::SSendmsg, MESSAGE_INTERRUPT).glued = true;
+        self.control_op(Op::SSethalt, 5);
+    }
+
+    pub(super) fn cycle_counter(&mut self) -> Src {
+        if self.target.has(Op::SMemtime) {
+            let (def, words) = self.new_registers(2, false);
+            self.push(Inst { access: Access::ORDERED, ..Inst::new(Op::SMemtime, &[def], &[]) });
+            return Src::of(&words);
+        }
+        let (def, words) = self.new_registers(1, false);
+        let cycles = HardwareRegister { id: HardwareRegister::SHADER_CYCLES, offset: 0, size: 32 };
+        self.push(Inst { access: Access::ORDERED, ..Inst::new(Op::SGetregB32, &[def], &[]).with_imm(cycles.pack()) });
+        Src::pair(words[0].into(), Src::ZERO)
+    }
+
+    /// Nibble number `index` of `table`.
+    fn look_up_nibble(&mut self, table: u64, index: Src) -> Src {
+        if let Some(index) = index.constant() {
+            return Src::imm((table >> (index % 16 * 4) & 15) as u32);
+        }
+        let shift = self.shift32(BinaryOp::Shl, index, Src::imm(2));
+        let shifted = self.alu(Op::SLshrB64, &[Src::imm64(table), shift]);
+        self.bit_field(shifted.low(), 0, 4, false)
+    }
+
+    fn set_rounding(&mut self, value: Value) {
+        let mode = self.src(self.args(value)[0]);
+        let index = match mode.constant() {
+            Some(mode) => Src::imm((mode as u32).min((mode as u32).wrapping_sub(4))),
+            None => {
+                let mode = self.to_scalar(mode);
+                let extended = self.add32(mode, Src::imm(-4i32 as u32));
+                self.alu(Op::SMinU32, &[mode, extended])
+            }
+        };
+        let fields = self.look_up_nibble(FIELDS_OF_MODE, index);
+        let fields = fields.constant().map_or_else(|| self.sgprs(fields), |bits| Operand::constant32(bits as u32));
+        self.push(Inst::new(Op::SetRounding, &[], &[fields]));
+    }
+
+    pub(super) fn get_rounding(&mut self, value: Value) -> Src {
+        let need = mode_need(self.func.values[value].mode, ROUNDING);
+        let mut fields = Src::imm(need.value.into());
+        if need.dynamic != 0 {
+            let (def, words) = self.new_registers(1, false);
+            self.push(Inst::new(Op::GetRounding, &[def], &[]));
+            let dynamic = self.bitwise32(BinaryOp::And, words[0].into(), Src::imm(need.dynamic.into()));
+            fields = self.bitwise32(BinaryOp::Or, dynamic, fields);
+        }
+        let index = self.look_up_nibble(MODE_OF_FIELDS, fields);
+        let extended = self.add32(index, Src::imm(4));
+        self.alu(Op::SCmpLtU32, &[index, Src::imm(4)]);
+        self.glued(|s| s.alu(Op::SCselectB32, &[index, extended]))
+    }
+}
