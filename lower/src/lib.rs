@@ -1,10 +1,13 @@
 //! Lowers wavelift's IR to AMDGPU machine IR.
 
 mod abi;
+mod call_modes;
 mod expand;
 mod flow;
+mod mode_switch;
 mod modes;
 mod policy;
+mod schedule;
 mod select;
 
 use wavelift_ir::analysis::KnownBits;
@@ -12,6 +15,7 @@ use wavelift_ir::{Error, FuncId, Function};
 use wavelift_isa::{Target, machine};
 
 pub use abi::Linkage;
+pub use call_modes::CallModes;
 pub use expand::Expander;
 pub use policy::{Contract, Decision, FpOptions};
 
@@ -21,23 +25,28 @@ pub struct Lowerer {
     flow: flow::Flow,
     bits: KnownBits,
     selection: select::Buffers,
+    scheduler: schedule::Scheduler,
 }
 
 impl Lowerer {
-    /// Calls `observer` after each pass, with its name.
-    pub fn run(
-        &mut self,
-        (id, func): (FuncId, &mut Function),
-        linkage: &Linkage,
-        target: &Target,
-        observer: &mut dyn FnMut(&'static str),
-    ) -> Result<machine::Function, Error> {
+    /// Reshapes the function's control flow, and finds what is uniform and where lanes wait.
+    pub fn plan(&mut self, func: &mut Function, target: &Target) {
         self.flow.prepare(func, target.wave_size);
-        observer("plan control flow");
+    }
+
+    /// Selects instructions for the function that was planned last.
+    pub fn select(&mut self, id: FuncId, func: &Function, linkage: &Linkage, target: &Target) -> Result<machine::Function, Error> {
         self.bits.compute(func, &self.flow.graph.cfg);
-        let job = select::Job { id, func, target, flow: &self.flow, bits: &self.bits, linkage };
-        let selected = select::select(job, &mut self.selection)?;
-        observer("select");
-        Ok(selected)
+        select::select(select::Job { id, func, target, flow: &self.flow, bits: &self.bits, linkage }, &mut self.selection)
+    }
+
+    /// Orders the instructions of each block.
+    pub fn schedule(&mut self, code: &mut machine::Function, target: &Target) {
+        self.scheduler.run(code, target);
+    }
+
+    /// Makes MODE what each instruction needs, and gives the number of switches that takes.
+    pub fn switch_modes(&mut self, code: &mut machine::Function, target: &Target) -> u32 {
+        mode_switch::place(code, target)
     }
 }

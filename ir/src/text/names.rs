@@ -250,3 +250,27 @@ impl fmt::Display for Op {
         }
     }
 }
+
+/// Finds a mode by its word, or lists the words.
+fn parse_mode_word<T: Copy>(names: Names<T>, word: &str) -> Result<T, String> {
+    names.iter().find(|(name, _)| *name == word).map(|&(_, mode)| mode).ok_or_else(|| {
+        let words: Vec<&str> = names.iter().map(|&(name, _)| name).collect();
+        format!("unknown mode {word:?}; the modes are {}", words.join(", "))
+    })
+}
+
+impl std::str::FromStr for Denormal {
+    type Err = String;
+
+    fn from_str(word: &str) -> Result<Denormal, String> {
+        parse_mode_word(DENORMALS, word)
+    }
+}
+
+impl std::str::FromStr for Rounding {
+    type Err = String;
+
+    fn from_str(word: &str) -> Result<Rounding, String> {
+        parse_mode_word(ROUNDINGS, word)
+    }
+}

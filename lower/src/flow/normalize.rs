@@ -37,7 +37,7 @@ pub(super) fn loop_shapes(func: &mut Function, graph: &Graph) -> bool {
     let blocks = func.blocks.len();
     for (id, data) in &graph.loops.loops {
         let (back, entries): (SmallVec<[Pred; 4]>, SmallVec<[Pred; 4]>) =
-            graph.cfg.preds(data.header).iter().partition(|pred| graph.loops.contains(id, pred.block));
+            graph.cfg.preds(data.header).iter().copied().partition(|pred| graph.loops.contains(id, pred.block));
         if !matches!(entries[..], [only] if func.blocks[only.block].terminator.exit == Exit::Jump) {
             funnel(func, &entries, data.header);
         }

@@ -125,7 +125,7 @@ impl Selector<'_> {
     fn result_types(&self, call: Value) -> Vec<Type> {
         match self.func.op(call) {
             ir::Op::Call(id) => self.linkage.results[id].clone(),
-            _ => self.func.indirect_results(call),
+            _ => Vec::from_iter(Some(self.func.ty(call)).filter(|&ty| ty != Type::VOID)),
         }
     }
 

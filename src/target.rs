@@ -1,0 +1,53 @@
+//! What to compile for.
+
+use std::fmt;
+use std::str::FromStr;
+
+use wavelift_ir::{Error, ErrorKind, Loc, Module};
+use wavelift_isa::TargetError;
+
+/// A processor and its settings, parsed from a target ID such as `gfx942:xnack-`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Target(pub(crate) wavelift_isa::Target);
+
+fn invalid(error: TargetError) -> Error {
+    Error::new(ErrorKind::Invalid, Loc::default(), error.to_string())
+}
+
+impl Target {
+    /// Every supported processor, with its default settings.
+    pub fn all() -> impl Iterator<Item = Target> {
+        wavelift_isa::Target::all().map(Target)
+    }
+
+    /// The target `id`, or else the one that `module` names, with the features that the module asks for.
+    pub fn for_module(module: &Module, id: Option<&str>) -> Result<Target, Error> {
+        let missing = || Error::new(ErrorKind::Invalid, Loc::default(), "the input names no processor, so a target must be given");
+        id.or(module.target.as_deref()).ok_or_else(missing)?.parse::<Target>()?.with_features(&module.features)
+    }
+
+    /// Applies a list of features as LLVM spells them, such as `+wavefrontsize64,+cumode`.
+    pub fn with_features(self, features: &str) -> Result<Target, Error> {
+        let mut features = features.split(',').map(str::trim).filter(|feature| !feature.is_empty());
+        features.try_fold(self.0, |target, feature| target.with_feature(feature)).map(Target).map_err(invalid)
+    }
+
+    /// The lanes in a wave: 32 or 64.
+    pub fn wave_size(&self) -> u32 {
+        self.0.wave_size
+    }
+}
+
+impl FromStr for Target {
+    type Err = Error;
+
+    fn from_str(id: &str) -> Result<Target, Error> {
+        id.parse().map(Target).map_err(invalid)
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
