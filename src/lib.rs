@@ -20,7 +20,7 @@ mod pipeline;
 mod report;
 mod target;
 
-pub use input::{link, read};
+pub use input::read;
 pub use options::{Emit, Options, Stress};
 pub use pipeline::Compiler;
 pub use report::{Compiled, Explanation};

@@ -15,8 +15,6 @@ pub enum Emit {
     Assembly,
     /// The optimized module, in wavelift's own text form.
     Ir,
-    /// The module as it was given, as LLVM IR text.
-    Llvm,
 }
 
 /// Settings that do not belong to the module or to the target.

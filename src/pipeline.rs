@@ -32,7 +32,12 @@ struct Job<'a> {
 
 impl Compiler {
     /// The same input gives the same bytes, whatever was compiled before.
-    pub fn compile(&mut self, mut module: Module, target: &crate::Target, options: &Options) -> Result<Compiled, Error> {
+    pub fn compile(
+        &mut self,
+        mut module: Module,
+        target: &crate::Target,
+        options: &Options,
+    ) -> Result<Compiled, Error> {
         let stopwatch = Stopwatch::new(options.time_passes);
         let mut job = Job { target: &target.0, options, stopwatch, result: Compiled::default() };
         let bytes = self.run(&mut module, &mut job).map_err(|error| error.located(&module.places))?;
@@ -43,7 +48,6 @@ impl Compiler {
         wavelift_ir::verify(module)?;
         job.stopwatch.lap("verify");
         let format = match job.options.emit {
-            Emit::Llvm => return wavelift_llvm::write(module).map(String::into_bytes),
             Emit::Ir => None,
             Emit::CodeObject => Some(Format::CodeObject),
             Emit::Object => Some(Format::Object),
@@ -52,21 +56,23 @@ impl Compiler {
         self.optimize(module, job)?;
         let Some(format) = format else { return Ok(module.to_string().into_bytes()) };
         let machine = self.lower(module, job)?;
-        let output = self.emitter.emit(&machine, job.target, format, &mut |pass| job.stopwatch.lap(pass)).map_err(|error| {
-            let kind = match error {
-                wavelift_emit::Error::Internal { .. } => ErrorKind::Internal,
-                wavelift_emit::Error::Name { .. } => ErrorKind::Invalid,
-                _ => ErrorKind::Limit,
-            };
-            Error::new(kind, Loc::default(), error.to_string())
-        })?;
+        let output =
+            self.emitter.emit(&machine, job.target, format, &mut |pass| job.stopwatch.lap(pass)).map_err(|error| {
+                let kind = match error {
+                    wavelift_emit::Error::Internal { .. } => ErrorKind::Internal,
+                    wavelift_emit::Error::Name { .. } => ErrorKind::Invalid,
+                    _ => ErrorKind::Limit,
+                };
+                Error::new(kind, Loc::default(), error.to_string())
+            })?;
         job.result.kernels = output.kernels;
         Ok(output.bytes)
     }
 
     fn optimize(&mut self, module: &mut Module, job: &mut Job) -> Result<(), Error> {
         let Job { target, options, stopwatch, result } = job;
-        let limits = Limits { wave_size: target.wave_size, packed_f32: target.has(Op::VPkAddF32), skip: options.stress.skip };
+        let limits =
+            Limits { wave_size: target.wave_size, packed_f32: target.has(Op::VPkAddF32), skip: options.stress.skip };
         self.optimizer.run(module, &limits, &mut |pass| stopwatch.lap(pass));
         let mut decisions = Vec::new();
         for func in module.functions.values_mut().filter(|func| !func.is_declaration()) {
@@ -93,7 +99,8 @@ impl Compiler {
         for (id, func) in module.functions.iter_mut().filter(|(_, func)| !func.is_declaration()) {
             self.lowerer.plan(func, target);
             stopwatch.lap("plan control flow");
-            let mut code = self.lowerer.select(id, func, &linkage, target).map_err(|error| error.in_function(&func.name))?;
+            let mut code =
+                self.lowerer.select(id, func, &linkage, target).map_err(|error| error.in_function(&func.name))?;
             stopwatch.lap("select");
             if !options.stress.keep_order {
                 self.lowerer.schedule(&mut code, target);

@@ -22,7 +22,9 @@ impl Target {
 
     /// The target `id`, or else the one that `module` names, with the features that the module asks for.
     pub fn for_module(module: &Module, id: Option<&str>) -> Result<Target, Error> {
-        let missing = || Error::new(ErrorKind::Invalid, Loc::default(), "the input names no processor, so a target must be given");
+        let missing = || {
+            Error::new(ErrorKind::Invalid, Loc::default(), "the input names no processor, so a target must be given")
+        };
         id.or(module.target.as_deref()).ok_or_else(missing)?.parse::<Target>()?.with_features(&module.features)
     }
 

@@ -72,7 +72,8 @@ impl Linkage {
             layout.place(module, &mut summary.lds);
             if layout.size > target.lds_size {
                 let func = &module.functions[id];
-                let message = format!("it needs {} bytes of LDS, but {} has {}", layout.size, target.name, target.lds_size);
+                let message =
+                    format!("it needs {} bytes of LDS, but {} has {}", layout.size, target.name, target.lds_size);
                 return Err(Error::new(ErrorKind::Limit, func.loc, message).in_function(&func.name));
             }
             linkage.kernel_lds[id] = layout;
@@ -81,7 +82,8 @@ impl Linkage {
     }
 
     fn collect_data(&mut self, module: &Module, first_symbol: usize) -> Result<(), Error> {
-        let in_memory = || module.globals.iter().filter(|(_, global)| global.defined && global.space != AddrSpace::Local);
+        let in_memory =
+            || module.globals.iter().filter(|(_, global)| global.defined && global.space != AddrSpace::Local);
         for (number, (id, _)) in in_memory().enumerate() {
             self.global_symbols[id] = Some(SymbolId::try_from(first_symbol + number).unwrap_or(SymbolId::MAX));
         }
@@ -91,7 +93,12 @@ impl Linkage {
                 if let Symbol::Function(id) = symbol {
                     self.address_taken[id] = true;
                 }
-                let missing = || Error::unsupported(global.loc, format!("{:?} holds the address of {}", global.name, undefined(module, symbol)));
+                let missing = || {
+                    Error::unsupported(
+                        global.loc,
+                        format!("{:?} holds the address of {}", global.name, undefined(module, symbol)),
+                    )
+                };
                 pointers.push((offset, self.symbol(symbol).ok_or_else(missing)?, addend));
             }
             let Global { exported, align, size, .. } = *global;
@@ -130,7 +137,9 @@ fn is_dynamic_lds(global: &Global) -> bool {
 impl LdsLayout {
     /// Adds the variables that have no address yet, the most aligned first so as to leave no gaps.
     fn place(&mut self, module: &Module, variables: &mut Vec<GlobalId>) {
-        let key = |&id: &GlobalId| (is_dynamic_lds(&module.globals[id]), std::cmp::Reverse(module.globals[id].align), id.index());
+        let key = |&id: &GlobalId| {
+            (is_dynamic_lds(&module.globals[id]), std::cmp::Reverse(module.globals[id].align), id.index())
+        };
         variables.sort_unstable_by_key(key);
         variables.dedup();
         for &id in variables.iter() {

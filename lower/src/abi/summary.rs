@@ -75,10 +75,15 @@ impl Summary {
                 return Err(Error::unsupported(loc, format!("it calls {callee}")));
             }
             Op::Call(callee) if module.functions[callee].attributes.kernel => {
-                return Err(Error::unsupported(loc, format!("it calls the kernel {:?}", module.functions[callee].name)));
+                return Err(Error::unsupported(
+                    loc,
+                    format!("it calls the kernel {:?}", module.functions[callee].name),
+                ));
             }
             Op::Call(_) | Op::CallIndirect => self.calls = true,
-            Op::Intrinsic(Intrinsic::BufferLoadLds(false) | Intrinsic::GlobalLoadLds(false)) => self.loads_to_lds = true,
+            Op::Intrinsic(Intrinsic::BufferLoadLds(false) | Intrinsic::GlobalLoadLds(false)) => {
+                self.loads_to_lds = true
+            }
             Op::Intrinsic(intrinsic) => {
                 self.inputs |= match intrinsic {
                     Intrinsic::WorkitemId(axis) => Inputs::workitem(axis as usize),
@@ -97,16 +102,32 @@ impl Summary {
         Ok(())
     }
 
-    fn add_use(&mut self, func: &Function, user: Option<Value>, arg: Value, loc: Loc, module: &Module) -> Result<(), Error> {
+    fn add_use(
+        &mut self,
+        func: &Function,
+        user: Option<Value>,
+        arg: Value,
+        loc: Loc,
+        module: &Module,
+    ) -> Result<(), Error> {
         match func.op(arg) {
             Op::Address(Symbol::Global(id)) if module.globals[id].space == AddrSpace::Local => {
-                self.inputs.set(Inputs::DYNAMIC_LDS, self.inputs.contains(Inputs::DYNAMIC_LDS) || is_dynamic_lds(&module.globals[id]));
+                self.inputs.set(
+                    Inputs::DYNAMIC_LDS,
+                    self.inputs.contains(Inputs::DYNAMIC_LDS) || is_dynamic_lds(&module.globals[id]),
+                );
                 self.lds.push(id);
             }
             Op::Address(Symbol::Global(id)) if module.globals[id].defined => {}
-            Op::Address(Symbol::Function(id)) if !module.functions[id].is_declaration() => self.functions_named.push(id),
-            Op::Address(symbol) => return Err(Error::unsupported(loc, format!("it uses {}", undefined(module, symbol)))),
-            Op::Intrinsic(Intrinsic::ImplicitArgPtr) if !user.is_some_and(|user| stays_in_grid_arguments(func, user)) => {
+            Op::Address(Symbol::Function(id)) if !module.functions[id].is_declaration() => {
+                self.functions_named.push(id)
+            }
+            Op::Address(symbol) => {
+                return Err(Error::unsupported(loc, format!("it uses {}", undefined(module, symbol))));
+            }
+            Op::Intrinsic(Intrinsic::ImplicitArgPtr)
+                if !user.is_some_and(|user| stays_in_grid_arguments(func, user)) =>
+            {
                 self.inputs |= Inputs::RUNTIME_SERVICES;
             }
             _ => {}

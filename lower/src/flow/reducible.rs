@@ -40,7 +40,8 @@ pub(super) fn merge_entries(func: &mut Function, graph: &Graph) -> bool {
                 }
             }
             cycle.sort_by_key(|&block| cfg.position(block));
-            let is_entry = |block: &Block| cfg.preds(*block).iter().any(|pred| region_of[pred.block.index()] != last_region);
+            let is_entry =
+                |block: &Block| cfg.preds(*block).iter().any(|pred| region_of[pred.block.index()] != last_region);
             let entries: Vec<Block> = cycle.iter().copied().filter(is_entry).collect();
             if entries.len() > 1 {
                 add_header(func, graph, &entries);

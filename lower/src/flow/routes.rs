@@ -153,7 +153,9 @@ impl Routes {
                     uniformity.mark_uses_after(func, value, shape.latch);
                 }
             }
-            next = shape.parent.filter(|&parent| shape.exits.last().is_some_and(|&exit| exit > layout.shape(parent).latch));
+            next = shape
+                .parent
+                .filter(|&parent| shape.exits.last().is_some_and(|&exit| exit > layout.shape(parent).latch));
         }
     }
 }

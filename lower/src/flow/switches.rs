@@ -27,7 +27,8 @@ pub(super) fn lower(func: &mut Function) {
 }
 
 fn runs(cases: Vec<u128>, edges: impl IntoIterator<Item = Edge>) -> Vec<Run> {
-    let mut runs: Vec<Run> = cases.into_iter().zip(edges).map(|(case, edge)| Run { first: case, last: case, edge }).collect();
+    let mut runs: Vec<Run> =
+        cases.into_iter().zip(edges).map(|(case, edge)| Run { first: case, last: case, edge }).collect();
     runs.sort_by_key(|run| run.first);
     runs.dedup_by(|next, run| {
         let joins = run.last + 1 == next.first && run.edge.to == next.edge.to && run.edge.args == next.edge.args;

@@ -146,10 +146,12 @@ impl Uniformity {
     /// Whether `value` drops the bits of the work-item id that tell the lanes of a wave apart.
     fn picks_wave(&self, func: &Function, value: Value) -> bool {
         let (Op::Binary(op), &[id, operand]) = (func.op(value), func.args(value)) else { return false };
-        let (Op::Intrinsic(Intrinsic::WorkitemId(Axis::X)), Some(operand)) = (func.op(id), func.as_constant(operand)) else {
+        let (Op::Intrinsic(Intrinsic::WorkitemId(Axis::X)), Some(operand)) = (func.op(id), func.as_constant(operand))
+        else {
             return false;
         };
-        let whole_rows = func.attributes.required_workgroup_size.is_some_and(|[x, y, z]| y * z == 1 || x % self.wave_size == 0);
+        let whole_rows =
+            func.attributes.required_workgroup_size.is_some_and(|[x, y, z]| y * z == 1 || x % self.wave_size == 0);
         whole_rows
             && match op {
                 BinaryOp::LShr | BinaryOp::AShr => (u128::from(self.wave_size.ilog2())..32).contains(&operand),
@@ -186,9 +188,10 @@ fn is_source(func: &Function, value: Value) -> bool {
     match func.op(value) {
         Op::Load(_) => matches!(func.ty(func.args(value)[0]).addr_space(), Some(AddrSpace::Private | AddrSpace::Flat)),
         Op::Atomic(..) | Op::CmpXchg(_) | Op::Call(_) | Op::CallIndirect | Op::Matrix(_) => true,
-        Op::InlineAsm(index) => {
-            func.inline_asms[index as usize].constraints.split(',').any(|text| text.starts_with('=') && !text.contains('s'))
-        }
+        Op::InlineAsm(index) => func.inline_asms[index as usize]
+            .constraints
+            .split(',')
+            .any(|text| text.starts_with('=') && !text.contains('s')),
         Op::Intrinsic(intrinsic) => {
             matches!(intrinsic, WorkitemId(_) | MbcntLo | MbcntHi | InverseBallot | WriteLane | UpdateDpp | MovDpp8)
                 || matches!(intrinsic, Permlane16 | PermlaneX16 | Permlane64 | Permlane16Swap | Permlane32Swap)

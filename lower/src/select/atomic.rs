@@ -43,7 +43,9 @@ impl Selector<'_> {
     /// The opcode, and whether it gives the old value.
     pub(super) fn choose_atomic(&self, value: Value, space: Space, op: Option<AtomicOp>) -> Result<(Op, bool)> {
         // Subtracting with a clamp has no form without a result.
-        let returns = self.flow.uniformity.is_used(value) || op == Some(AtomicOp::USubSat) || space == Space::Lds && op == Some(AtomicOp::Xchg);
+        let returns = self.flow.uniformity.is_used(value)
+            || op == Some(AtomicOp::USubSat)
+            || space == Space::Lds && op == Some(AtomicOp::Xchg);
         let opcode = atomic_opcode(space, op, self.func.ty(value), returns);
         Ok((opcode.ok_or_else(|| self.cannot_select(value))?, returns))
     }

@@ -102,7 +102,9 @@ impl Selector<'_> {
             BinaryOp::Or => (MaskOp::Or, MaskOp::OrNot, MaskOp::And),
             BinaryOp::Xor => {
                 let mask = match (self.mask(args[0]), self.mask(args[1])) {
-                    (_, b) if b == self.constant_mask(true) && is_compare && self.can_fold(args[0]) => self.compare(args[0], true)?,
+                    (_, b) if b == self.constant_mask(true) && is_compare && self.can_fold(args[0]) => {
+                        self.compare(args[0], true)?
+                    }
                     (a, b) => self.mask_op(MaskOp::Xor, a, b),
                 };
                 self.define_mask(value, mask);
@@ -136,7 +138,10 @@ impl Selector<'_> {
             IntCond::Uge | IntCond::Sge => Condition::Ge,
         };
         let (narrow, wide) = if cond.is_signed() { (Data::I32, Data::I64) } else { (Data::U32, Data::U64) };
-        let tests_sign = matches!((cond, b.constant()), (IntCond::Slt | IntCond::Sge, Some(0)) | (IntCond::Sgt | IntCond::Sle, Some(u64::MAX)));
+        let tests_sign = matches!(
+            (cond, b.constant()),
+            (IntCond::Slt | IntCond::Sge, Some(0)) | (IntCond::Sgt | IntCond::Sle, Some(u64::MAX))
+        );
         match self.func.ty(args[0]).bits() {
             ..=32 => (condition, narrow, [a, b]),
             _ if args.iter().all(|&arg| self.fits_u32(arg)) => (condition, Data::U32, [a.low(), b.low()]),
@@ -191,12 +196,13 @@ impl Selector<'_> {
         let is_settled = |a: Word, b: Word| a == b || a == Word::Undef || b == Word::Undef;
         let pick = |s: &mut Self, emit: &dyn Fn(&mut Self, Src, Src) -> Src| -> Words {
             let pairs = if_true.iter().zip(if_false);
-            pairs.map(|(&a, &b)| match is_settled(a, b) {
-                true if a == Word::Undef => b,
-                true => a,
-                false => emit(s, a.into(), b.into()).word(),
-            })
-            .collect()
+            pairs
+                .map(|(&a, &b)| match is_settled(a, b) {
+                    true if a == Word::Undef => b,
+                    true => a,
+                    false => emit(s, a.into(), b.into()).word(),
+                })
+                .collect()
         };
         if self.is_uniform(condition) && !if_true.iter().chain(if_false).any(|word| word.is_vector()) {
             let test = self.prepare_test(condition);

@@ -22,7 +22,8 @@ impl Selector<'_> {
             words = words.map(|word| self.to_scalar(word.low()));
         }
         // Constant words get their registers here, once, rather than at each access.
-        let words = words.map(|word| if word.is_vector() { word.word() } else { Word::Reg(self.own_register(word.word(), false)) });
+        let words = words
+            .map(|word| if word.is_vector() { word.word() } else { Word::Reg(self.own_register(word.word(), false)) });
         self.define_words(value, &words);
     }
 
@@ -42,7 +43,8 @@ impl Selector<'_> {
             None => self.sgprs(scalar),
         };
         let address = if base == Src::ZERO { Operand::None } else { self.vgprs(base) };
-        let mut inst = Inst::new(op, &[], &[address, Operand::None, self.registers(&resource, false), scalar]).with_imm(offset);
+        let mut inst =
+            Inst::new(op, &[], &[address, Operand::None, self.registers(&resource, false), scalar]).with_imm(offset);
         inst.mods.cache.set(Cache::OFFEN, base != Src::ZERO);
         inst
     }

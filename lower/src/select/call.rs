@@ -36,7 +36,9 @@ fn total_words(types: impl IntoIterator<Item = Type>) -> usize {
 impl Selector<'_> {
     pub(super) fn enter_callee(&mut self, inputs: Inputs) {
         let (mut sgprs, mut vgprs) = (Vec::new(), Vec::new());
-        let state = LAUNCH_STATE.map(|(input, words)| Src::of(&self.take_input(&mut sgprs, if inputs.contains(input) { words } else { 0 }, false)));
+        let state = LAUNCH_STATE.map(|(input, words)| {
+            Src::of(&self.take_input(&mut sgprs, if inputs.contains(input) { words } else { 0 }, false))
+        });
         let [dispatch_ptr, queue_ptr, hidden_arguments, dispatch_id, x, y, z, dynamic_lds] = state;
         let ids = self.take_input(&mut vgprs, inputs.intersects(WORKITEM_IDS).into(), true);
         self.inputs = super::entry::InputRegisters {

@@ -309,7 +309,8 @@ impl Selector<'_> {
             self.last().defs[0] = exec;
         }
         let body = self.control.body[earlier];
-        let (op, taken, other) = if earlier <= self.at { (Op::SCbranchExecnz, body, gate) } else { (Op::SCbranchExecz, gate, body) };
+        let (op, taken, other) =
+            if earlier <= self.at { (Op::SCbranchExecnz, body, gate) } else { (Op::SCbranchExecz, gate, body) };
         self.branch(op, taken, waiting.clone());
         self.branch(Op::SBranch, other, waiting);
     }

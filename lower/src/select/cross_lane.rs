@@ -24,7 +24,8 @@ impl Selector<'_> {
     }
 
     fn defines(&self, inst: &Inst, src: Src) -> bool {
-        wavelift_isa::machine::vregs(&inst.defs[0], &self.out.tuples).first().map(|&reg| Word::Reg(reg)) == Some(src.word())
+        wavelift_isa::machine::vregs(&inst.defs[0], &self.out.tuples).first().map(|&reg| Word::Reg(reg))
+            == Some(src.word())
     }
 
     pub(super) fn inverse_ballot(&mut self, value: Value) {
@@ -122,7 +123,11 @@ impl Selector<'_> {
         let args = self.args(value);
         let (def, words) = self.new_registers(1, true);
         if intrinsic == Intrinsic::DsSwizzle {
-            let address = Address { vector: self.src(args[0]), scalar: Src::None, offset: self.immediate(value, 1) as i32 & 0xffff };
+            let address = Address {
+                vector: self.src(args[0]),
+                scalar: Src::None,
+                offset: self.immediate(value, 1) as i32 & 0xffff,
+            };
             self.access(Op::DsSwizzleB32, Space::Lds, address, def, &[]);
         } else {
             let op = if intrinsic == Intrinsic::DsPermute { Op::DsPermuteB32 } else { Op::DsBpermuteB32 };
@@ -143,7 +148,8 @@ impl Selector<'_> {
         if count != usize::from(op.info().defs[0].dwords) {
             return Err(self.cannot_select(value));
         }
-        let (address, (def, words)): (_, (_, Words)) = (self.address(Space::Lds, pointer, 0), self.new_registers(count, true));
+        let (address, (def, words)): (_, (_, Words)) =
+            (self.address(Space::Lds, pointer, 0), self.new_registers(count, true));
         self.access(op, Space::Lds, address, def, &[]);
         self.describe_access(pointer, Default::default());
         self.define_words(value, &words);

@@ -63,7 +63,11 @@ impl Selector<'_> {
     fn enter_kernel(&mut self, needs: Inputs) -> Result {
         let arguments = Arguments::lay_out(self.func, needs);
         if arguments.size > MAX_KERNARG_SIZE {
-            return Err(Error::new(ErrorKind::Limit, self.loc, format!("its arguments take more than {MAX_KERNARG_SIZE} bytes")));
+            return Err(Error::new(
+                ErrorKind::Limit,
+                self.loc,
+                format!("its arguments take more than {MAX_KERNARG_SIZE} bytes"),
+            ));
         }
         let mut inputs = KernelInputs {
             dispatch_ptr: needs.contains(Inputs::DISPATCH_PTR),
@@ -110,7 +114,8 @@ impl Selector<'_> {
             return 0;
         }
         let for_scratch_base = if self.target.supports(Features::ARCHITECTED_SCRATCH) { 0 } else { 2 };
-        let wanted = self.func.params.iter().zip(arguments).take_while(|(param, _)| param.inreg && param.byref.is_none());
+        let wanted =
+            self.func.params.iter().zip(arguments).take_while(|(param, _)| param.inreg && param.byref.is_none());
         let ends = wanted.map(|(_, argument)| (argument.offset + argument.size).div_ceil(4) as usize);
         ends.take_while(|end| taken + for_scratch_base + end <= MAX_USER_SGPRS).last().unwrap_or(0)
     }
@@ -151,7 +156,8 @@ impl Selector<'_> {
 
     pub(super) fn unpack_workitem_ids(&mut self, dims: usize) {
         for axis in 0..dims {
-            self.inputs.workitem_id[axis] = self.bit_field(self.inputs.packed_workitem_id, ID_BITS * axis as u32, ID_BITS, false);
+            self.inputs.workitem_id[axis] =
+                self.bit_field(self.inputs.packed_workitem_id, ID_BITS * axis as u32, ID_BITS, false);
         }
     }
 
@@ -161,14 +167,18 @@ impl Selector<'_> {
             let offset = arguments.list[index].offset as usize;
             offset / 4..(offset + self.func.params[index].ty.bytes() as usize).div_ceil(4)
         };
-        let is_loaded = |&index: &usize| self.func.params[index].byref.is_none() && self.flow.uniformity.is_used(params[index]);
+        let is_loaded =
+            |&index: &usize| self.func.params[index].byref.is_none() && self.flow.uniformity.is_used(params[index]);
         let wanted: Vec<usize> = (0..params.len()).filter(is_loaded).flat_map(dwords_of).collect();
         // The segment can be read up to the next multiple of 16 bytes.
         let mut dwords = vec![Word::Undef; arguments.size.next_multiple_of(16) as usize / 4];
         dwords[..preloaded.len()].copy_from_slice(preloaded);
         let mut rest = &wanted[wanted.partition_point(|&dword| dword < preloaded.len())..];
         while let [first, ..] = *rest {
-            let run = rest.windows(2).take_while(|pair| pair[1] - pair[0] <= MAX_LOAD_GAP + 1 && pair[1] - first < 16).count();
+            let run = rest
+                .windows(2)
+                .take_while(|pair| pair[1] - pair[0] <= MAX_LOAD_GAP + 1 && pair[1] - first < 16)
+                .count();
             let span = rest[run] - first + 1;
             // Rounds up only if that wastes little, since the unused registers are taken too.
             let fits = |count: usize| first + count <= dwords.len() && count - span <= count / 4;

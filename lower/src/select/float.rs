@@ -58,7 +58,9 @@ impl Selector<'_> {
             FloatOp::Mul => self.by_type(value, ty, &[Op::VMulF16, Op::VMulF32, Op::VMulF64])?,
             FloatOp::Fma => self.by_type(value, ty, &[Op::VFmaF16, Op::VFmaF32, Op::VFmaF64])?,
             FloatOp::Min => self.by_type(value, ty, &[Op::VMinF16, Op::VMinF32, Op::VMinF64])?,
-            FloatOp::Max | FloatOp::Canonicalize => self.by_type(value, ty, &[Op::VMaxF16, Op::VMaxF32, Op::VMaxF64])?,
+            FloatOp::Max | FloatOp::Canonicalize => {
+                self.by_type(value, ty, &[Op::VMaxF16, Op::VMaxF32, Op::VMaxF64])?
+            }
             FloatOp::Floor => self.by_type(value, ty, &[Op::VFloorF16, Op::VFloorF32, Op::VFloorF64])?,
             FloatOp::Ceil => self.by_type(value, ty, &[Op::VCeilF16, Op::VCeilF32, Op::VCeilF64])?,
             FloatOp::Trunc => self.by_type(value, ty, &[Op::VTruncF16, Op::VTruncF32, Op::VTruncF64])?,
@@ -135,7 +137,8 @@ impl Selector<'_> {
         };
         let result = self.float_alu(value, opcode, args, Mods::default())[0];
         // Integer work on a uniform result, such as the rest of a division, belongs on the scalar unit.
-        let result = if self.func.ty(value).is_int() && self.is_uniform(value) { self.to_scalar(result) } else { result };
+        let result =
+            if self.func.ty(value).is_int() && self.is_uniform(value) { self.to_scalar(result) } else { result };
         self.define(value, result);
         Ok(())
     }

@@ -63,7 +63,9 @@ impl<'a> Selector<'a> {
             (_, BinaryOp::USubSat) => self.saturating(Op::VSubNcU32, a, b),
             (_, BinaryOp::SAddSat) => self.saturating(Op::VAddNcI32, a, b),
             (_, BinaryOp::SSubSat) => self.saturating(Op::VSubNcI32, a, b),
-            (_, BinaryOp::UDiv | BinaryOp::SDiv | BinaryOp::URem | BinaryOp::SRem) => return Err(self.cannot_select(value)),
+            (_, BinaryOp::UDiv | BinaryOp::SDiv | BinaryOp::URem | BinaryOp::SRem) => {
+                return Err(self.cannot_select(value));
+            }
         };
         self.define(value, result);
         Ok(())
@@ -108,7 +110,9 @@ impl<'a> Selector<'a> {
     /// The hardware looks only at the bits `used`, so a mask that keeps them is not needed.
     pub(super) fn shift_amount(&mut self, amount: Value, used: u64) -> Src {
         match (self.func.op(amount), self.args(amount)) {
-            (ir::Op::Binary(BinaryOp::And), &[inner, mask]) if self.constant(mask).is_some_and(|mask| mask & used == used) => {
+            (ir::Op::Binary(BinaryOp::And), &[inner, mask])
+                if self.constant(mask).is_some_and(|mask| mask & used == used) =>
+            {
                 self.src(inner).low()
             }
             _ => self.src(amount).low(),
@@ -118,7 +122,9 @@ impl<'a> Selector<'a> {
     /// `width` bits from `offset` up, extended to 32.
     pub(super) fn bit_field(&mut self, src: Src, offset: u32, width: u32, signed: bool) -> Src {
         match (offset, signed) {
-            _ if offset + width >= 32 => self.shift32(if signed { BinaryOp::AShr } else { BinaryOp::LShr }, src, Src::imm(offset)),
+            _ if offset + width >= 32 => {
+                self.shift32(if signed { BinaryOp::AShr } else { BinaryOp::LShr }, src, Src::imm(offset))
+            }
             (0, false) => self.bitwise32(BinaryOp::And, src, Src::imm((1 << width) - 1)),
             _ if src.is_vector() => {
                 self.alu(if signed { Op::VBfeI32 } else { Op::VBfeU32 }, &[src, Src::imm(offset), Src::imm(width)])
@@ -148,7 +154,8 @@ impl<'a> Selector<'a> {
             return None;
         };
         let inner = self.constant(inner).filter(|&by| by < 32)? as u32;
-        let (offset, width) = if op == BinaryOp::And { (inner, outer.count_ones()) } else { (outer.checked_sub(inner)?, 32 - outer) };
+        let (offset, width) =
+            if op == BinaryOp::And { (inner, outer.count_ones()) } else { (outer.checked_sub(inner)?, 32 - outer) };
         let source = self.src(source);
         Some(self.bit_field(source, offset, width, op == BinaryOp::AShr))
     }
@@ -159,7 +166,11 @@ impl<'a> Selector<'a> {
                 BinaryOp::Add => {
                     let Some([shifted, by]) = self.foldable(inner, BinaryOp::Shl) else { continue };
                     let Some(by @ 1..=4) = self.constant(by) else { continue };
-                    ([Op::SLshl1AddU32, Op::SLshl2AddU32, Op::SLshl3AddU32, Op::SLshl4AddU32][by as usize - 1], shifted, other)
+                    (
+                        [Op::SLshl1AddU32, Op::SLshl2AddU32, Op::SLshl3AddU32, Op::SLshl4AddU32][by as usize - 1],
+                        shifted,
+                        other,
+                    )
                 }
                 BinaryOp::And | BinaryOp::Or => {
                     let Some(negated) = self.negated(inner) else { continue };
@@ -178,7 +189,9 @@ impl<'a> Selector<'a> {
     /// The `x` of `x ^ -1`.
     fn negated(&self, value: Value) -> Option<Value> {
         match (self.func.op(value), self.args(value)) {
-            (ir::Op::Binary(BinaryOp::Xor), &[inner, ones]) if self.constant(ones) == Some(u32::MAX.into()) => Some(inner),
+            (ir::Op::Binary(BinaryOp::Xor), &[inner, ones]) if self.constant(ones) == Some(u32::MAX.into()) => {
+                Some(inner)
+            }
             _ => None,
         }
     }
@@ -206,7 +219,9 @@ impl<'a> Selector<'a> {
             }
             let ir::Op::Binary(inner_op) = self.func.op(inner) else { continue };
             let applies = |outer: BinaryOp| outer == op || adds && outer == BinaryOp::Add;
-            let rule = FUSED.iter().find(|&&(outer, first, fused)| applies(outer) && first == inner_op && self.target.has(fused));
+            let rule = FUSED
+                .iter()
+                .find(|&&(outer, first, fused)| applies(outer) && first == inner_op && self.target.has(fused));
             if let (Some(&(.., fused)), Some([a, b])) = (rule, self.foldable_vector(inner, inner_op)) {
                 return Some(self.alu_on(fused, [a, b, other]));
             }
@@ -337,7 +352,8 @@ impl<'a> Selector<'a> {
         if [high, low, amount].iter().any(|src| src.is_vector()) {
             return self.alu(Op::VAlignbitB32, &[high, low, amount]);
         }
-        let amount = if amount.constant().is_some() { amount } else { self.bitwise32(BinaryOp::And, amount, Src::imm(31)) };
+        let amount =
+            if amount.constant().is_some() { amount } else { self.bitwise32(BinaryOp::And, amount, Src::imm(31)) };
         self.alu(Op::SLshrB64, &[Src::pair(low, high), amount]).low()
     }
 
@@ -350,7 +366,9 @@ impl<'a> Selector<'a> {
             _ => return Err(self.cannot_select(value)),
         };
         let mask = match self.carry_chain(a, b, subtracts) {
-            (_, Src::None) => self.glued(|s| s.mask_op(MaskOp::SelectByScc, s.constant_mask(true), s.constant_mask(false))),
+            (_, Src::None) => {
+                self.glued(|s| s.mask_op(MaskOp::SelectByScc, s.constant_mask(true), s.constant_mask(false)))
+            }
             (_, mask) => mask,
         };
         self.define_mask(value, mask);

@@ -60,7 +60,9 @@ impl Selector<'_> {
             (Some(0), _) => Src::pair(b, self.add32(a.high(), b.high())),
             (_, Some(0)) => Src::pair(a, self.add32(a.high(), b.high())),
             _ if is_vector && self.target.has(Op::VLshlAddU64) => self.alu(Op::VLshlAddU64, &[a, Src::ZERO, b]),
-            _ if !is_vector && self.target.has(Op::SAddNcU64) && b.high() != Src::ZERO => self.alu(Op::SAddNcU64, &[a, b]),
+            _ if !is_vector && self.target.has(Op::SAddNcU64) && b.high() != Src::ZERO => {
+                self.alu(Op::SAddNcU64, &[a, b])
+            }
             _ => self.carry_chain(a, b, false).0,
         }
     }
@@ -75,7 +77,9 @@ impl Selector<'_> {
             if let Some([a, b]) = self.foldable(scaled, BinaryOp::Mul) {
                 return self.multiply_add64(a, b, addend);
             }
-            let (ir::Op::Binary(BinaryOp::Shl), &[index, by]) = (self.func.op(scaled), self.args(scaled)) else { continue };
+            let (ir::Op::Binary(BinaryOp::Shl), &[index, by]) = (self.func.op(scaled), self.args(scaled)) else {
+                continue;
+            };
             let (Some(by @ ..31), index_src) = (self.constant(by), self.src(index)) else { continue };
             let has_shift_add = by <= 4 && self.target.has(Op::VLshlAddU64);
             let is_narrow = self.fits_u32(index) || self.fits_i32(index);
@@ -139,7 +143,9 @@ impl Selector<'_> {
                 let fill = if op == BinaryOp::AShr { self.sign_of(a.high()) } else { Src::ZERO };
                 Src::pair(self.shift32(op, a.high(), Src::imm(by - 32)), fill)
             }
-            (BinaryOp::LShr, Some(_)) if a.high() == Src::ZERO => Src::pair(self.shift32(op, a.low(), amount), Src::ZERO),
+            (BinaryOp::LShr, Some(_)) if a.high() == Src::ZERO => {
+                Src::pair(self.shift32(op, a.low(), amount), Src::ZERO)
+            }
             // A pair with a constant half would cost a move, and so save nothing.
             (BinaryOp::Shl, Some(by @ 1..)) if a.high() == Src::ZERO => {
                 Src::pair(self.shift32(op, a.low(), amount), self.shift32(BinaryOp::LShr, a.low(), Src::imm(32 - by)))
@@ -177,7 +183,11 @@ impl Selector<'_> {
         let source = self.args(value)[0];
         let low = self.extended32(source, signed);
         if self.func.ty(value).bits() <= 32 {
-            return self.define_as(value, &[low.word()], if signed { Content::SignExtended } else { Content::ZeroExtended });
+            return self.define_as(
+                value,
+                &[low.word()],
+                if signed { Content::SignExtended } else { Content::ZeroExtended },
+            );
         }
         let high = if signed && self.bits.leading_zeros(source) == 0 { self.sign_of(low) } else { Src::ZERO };
         self.define(value, Src::pair(low, high));

@@ -67,7 +67,11 @@ impl Selector<'_> {
                 self.alu_on(if intrinsic == Ubfe { Op::VBfeU32 } else { Op::VBfeI32 }, [args[0], args[1], args[2]])
             }
             MulU24 | MulI24 => {
-                let ops = if intrinsic == MulU24 { [Op::VMulU32U24, Op::VMulHiU32U24] } else { [Op::VMulI32I24, Op::VMulHiI32I24] };
+                let ops = if intrinsic == MulU24 {
+                    [Op::VMulU32U24, Op::VMulHiU32U24]
+                } else {
+                    [Op::VMulI32I24, Op::VMulHiI32I24]
+                };
                 let [low, high] = ops.map(|op| self.alu_on(op, [args[0], args[1]]));
                 if self.func.ty(value) == Type::I32 { low } else { Src::pair(low, high) }
             }

@@ -34,11 +34,13 @@ impl Selector<'_> {
                 Kind::Store { bytes, part: Part::Whole } | Kind::Load { bytes, part: Part::Whole } => i32::from(bytes),
                 _ => return false,
             };
-            inst.srcs[0] == last.srcs[0] && (inst.mods.imm + reach <= last.mods.imm || last.mods.imm + i32::from(bytes) <= inst.mods.imm)
+            inst.srcs[0] == last.srcs[0]
+                && (inst.mods.imm + reach <= last.mods.imm || last.mods.imm + i32::from(bytes) <= inst.mods.imm)
         };
         let blocks = |inst: &Inst| {
             let conflicts = inst.op.is(if is_store { Flags::LOAD | Flags::STORE } else { Flags::STORE });
-            let reaches_lds = !matches!(inst.op.space(), Some(Space::Global | Space::Scratch | Space::Scalar)) || inst.op.is(Flags::READS_M0);
+            let reaches_lds = !matches!(inst.op.space(), Some(Space::Global | Space::Scratch | Space::Scalar))
+                || inst.op.is(Flags::READS_M0);
             inst.op.is(Flags::SIDE_EFFECTS) || inst.access.contains(Access::ORDERED) || conflicts && reaches_lds
         };
         for (index, inst) in earlier.iter().enumerate().rev().take(WINDOW) {
@@ -64,7 +66,8 @@ impl Selector<'_> {
             self.insts.remove(index);
         } else {
             let halves = [&first.defs[0], &second.defs[0]];
-            let regs: SmallVec<[VReg; 4]> = halves.iter().flat_map(|def| vregs(def, &self.out.tuples)).copied().collect();
+            let regs: SmallVec<[VReg; 4]> =
+                halves.iter().flat_map(|def| vregs(def, &self.out.tuples)).copied().collect();
             pair.defs[0] = self.out.tuple(&regs, true);
             self.insts[index] = pair;
             self.insts.pop();

@@ -56,10 +56,15 @@ impl Selector<'_> {
         });
         let (def, words) = self.new_registers(word_count(self.func.ty(value)), true);
         let mut inst = Inst::new(op, &[def], &srcs);
-        let [first, second, third] = [3, 4, 5].map(|index| if index < args.len() { self.immediate(value, index) as u8 } else { 0 });
+        let [first, second, third] =
+            [3, 4, 5].map(|index| if index < args.len() { self.immediate(value, index) as u8 } else { 0 });
         match (shape.family, shape.accumulator) {
-            (MatrixFamily::Mfma, _) => inst.mods.control = MfmaControl { cbsz: first & 7, abid: second & 15, blgp: third & 7 }.pack(),
-            (MatrixFamily::Wmma, ir::Element::I32) => (inst.mods.neg, inst.mods.clamp) = (first | second << 1, third != 0),
+            (MatrixFamily::Mfma, _) => {
+                inst.mods.control = MfmaControl { cbsz: first & 7, abid: second & 15, blgp: third & 7 }.pack()
+            }
+            (MatrixFamily::Wmma, ir::Element::I32) => {
+                (inst.mods.neg, inst.mods.clamp) = (first | second << 1, third != 0)
+            }
             (MatrixFamily::Wmma, _) => inst.mods.op_sel = first << 2,
         }
         if shape.family == MatrixFamily::Wmma {

@@ -68,7 +68,14 @@ impl Selector<'_> {
     }
 
     /// Emits a flat, global, scratch or LDS instruction.
-    pub(super) fn access(&mut self, op: Op, space: Space, address: Address, def: Operand, data: &[&[Word]]) -> &mut Inst {
+    pub(super) fn access(
+        &mut self,
+        op: Op,
+        space: Space,
+        address: Address,
+        def: Operand,
+        data: &[&[Word]],
+    ) -> &mut Inst {
         let mut srcs = [self.vgprs(address.vector), Operand::None, Operand::None];
         for (src, words) in srcs[1..].iter_mut().zip(data) {
             *src = self.registers(words, true);
@@ -93,9 +100,16 @@ impl Selector<'_> {
         let pointer = self.args(value)[0];
         let space = self.space_of(pointer)?;
         let is_constant = self.func.ty(pointer).addr_space() == Some(AddrSpace::Constant);
-        let memory = Memory { flags: memory.flags | if is_constant { MemFlags::INVARIANT } else { MemFlags::empty() }, ..memory };
+        let memory = Memory {
+            flags: memory.flags | if is_constant { MemFlags::INVARIANT } else { MemFlags::empty() },
+            ..memory
+        };
         let is_unwritten = memory.flags.intersects(MemFlags::INVARIANT | MemFlags::NO_CLOBBER) && memory.is_plain();
-        if space == Space::Global && is_unwritten && self.is_uniform(pointer) && self.load_through_scalar_cache(value, memory) {
+        if space == Space::Global
+            && is_unwritten
+            && self.is_uniform(pointer)
+            && self.load_through_scalar_cache(value, memory)
+        {
             return Ok(());
         }
         let (part, content) = self.wanted_extension(value);
@@ -132,7 +146,8 @@ impl Selector<'_> {
             return false;
         }
         let is_invariant = memory.flags.contains(MemFlags::INVARIANT);
-        let (access, alias_set) = (if is_invariant { Access::INVARIANT } else { Access::empty() }, self.alias_set_of(pointer));
+        let (access, alias_set) =
+            (if is_invariant { Access::INVARIANT } else { Access::empty() }, self.alias_set_of(pointer));
         let (mut words, count) = (Words::new(), bytes.div_ceil(4) as usize);
         while words.len() < count {
             let left = count - words.len();
@@ -212,7 +227,8 @@ impl Selector<'_> {
     }
 
     pub(super) fn load_to_lds_opcode(&self, space: Space, bytes: u32) -> Result<Op> {
-        Op::load_to_lds(space, bytes, Part::Whole).ok_or_else(|| self.unsupported(format!("no load to LDS moves {bytes} bytes")))
+        Op::load_to_lds(space, bytes, Part::Whole)
+            .ok_or_else(|| self.unsupported(format!("no load to LDS moves {bytes} bytes")))
     }
 
     /// Completes and emits `inst` from an intrinsic that ends in an offset and a cache policy.

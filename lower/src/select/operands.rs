@@ -59,7 +59,8 @@ impl Selector<'_> {
 
     #[cold]
     fn lacks(&mut self, op: Op) {
-        let others: Vec<&str> = Target::all().filter(|target| target.has(op)).map(|target| target.processor.name).collect();
+        let others: Vec<&str> =
+            Target::all().filter(|target| target.has(op)).map(|target| target.processor.name).collect();
         let message = format!("{} has no {}; these have: {}", self.target.name, op.info().mnemonic, others.join(", "));
         let error = self.unsupported(message);
         self.error.get_or_insert(error);
@@ -95,7 +96,8 @@ impl Selector<'_> {
             if !ty.is_present() {
                 return Src::None;
             }
-            let is_vector = op.unit() == Unit::Valu && ty.data != Data::Mask && !matches!(ty.class, Class::Sgpr | Class::Scalar);
+            let is_vector =
+                op.unit() == Unit::Valu && ty.data != Data::Mask && !matches!(ty.class, Class::Sgpr | Class::Scalar);
             let low = self.new_vreg(is_vector);
             if ty.dwords == 1 {
                 inst.defs[index] = Operand::Virt(low);

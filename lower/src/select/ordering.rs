@@ -42,7 +42,9 @@ impl Selector<'_> {
         };
         let cache = match op.space() {
             Some(Space::Lds) => Cache::empty(),
-            _ if memory.ordering != Ordering::NotAtomic => self.cache_scope(memory).map_or(Cache::empty(), |scope| by_scope[scope]),
+            _ if memory.ordering != Ordering::NotAtomic => {
+                self.cache_scope(memory).map_or(Cache::empty(), |scope| by_scope[scope])
+            }
             _ if memory.flags.contains(MemFlags::VOLATILE) => model.volatile[direction],
             _ if memory.flags.contains(MemFlags::NONTEMPORAL) => model.nontemporal[direction],
             _ => Cache::empty(),

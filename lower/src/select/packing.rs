@@ -65,7 +65,8 @@ impl Selector<'_> {
 
     /// The word made of these bytes.
     fn gather(&mut self, mut bytes: [Byte; 4]) -> Word {
-        let constant_at = |(index, &(word, byte)): (usize, &Byte)| Some((word.constant()? >> (8 * byte) & 0xff) << (8 * index));
+        let constant_at =
+            |(index, &(word, byte)): (usize, &Byte)| Some((word.constant()? >> (8 * byte) & 0xff) << (8 * index));
         let constant: u32 = bytes.iter().enumerate().filter_map(constant_at).sum();
         let mut sources: SmallVec<[Word; 4]> = SmallVec::new();
         for (index, byte) in bytes.iter_mut().enumerate() {
@@ -86,7 +87,8 @@ impl Selector<'_> {
             [first, second] => self.permute(bytes, first, second),
             [first, second, ..] => {
                 let merged = self.permute(bytes, first, second);
-                for (index, byte) in bytes.iter_mut().enumerate().filter(|(_, byte)| [first, second].contains(&byte.0)) {
+                for (index, byte) in bytes.iter_mut().enumerate().filter(|(_, byte)| [first, second].contains(&byte.0))
+                {
                     *byte = (merged, index as u32);
                 }
                 self.gather(bytes)
@@ -107,7 +109,8 @@ impl Selector<'_> {
 
     fn gather_scalar(&mut self, bytes: [Byte; 4]) -> Word {
         let halves = [&bytes[..2], &bytes[2..]].map(|half| {
-            let [low, high] = [half[0], half[1]].map(|(word, byte)| self.shift32(BinaryOp::LShr, word.into(), Src::imm(8 * byte)));
+            let [low, high] =
+                [half[0], half[1]].map(|(word, byte)| self.shift32(BinaryOp::LShr, word.into(), Src::imm(8 * byte)));
             if half[1] == (half[0].0, half[0].1 + 1) {
                 return low;
             }
@@ -146,7 +149,10 @@ impl Selector<'_> {
             return (src, Src::ZERO);
         }
         // The shift that takes the offset reads only its low five bits.
-        (self.shift32(BinaryOp::LShr, src, Src::imm((32 / bits).ilog2())), self.shift32(BinaryOp::Shl, src, Src::imm(bits.ilog2())))
+        (
+            self.shift32(BinaryOp::LShr, src, Src::imm((32 / bits).ilog2())),
+            self.shift32(BinaryOp::Shl, src, Src::imm(bits.ilog2())),
+        )
     }
 
     /// Halves the candidates once for each bit of `group`.
@@ -156,7 +162,8 @@ impl Selector<'_> {
         while words.len() > size {
             let tested = self.bitwise32(BinaryOp::And, group, Src::imm(bit));
             let is_odd = self.alu(Op::VCmpNeU32, &[Src::ZERO, tested]);
-            let pairs = words.chunks(2 * size).flat_map(|pair| (0..size).map(move |word| (pair[word], pair.get(size + word))));
+            let pairs =
+                words.chunks(2 * size).flat_map(|pair| (0..size).map(move |word| (pair[word], pair.get(size + word))));
             words = pairs.map(|(even, odd)| odd.map_or(even, |&odd| self.blend(even, odd, is_odd))).collect();
             bit <<= 1;
         }
@@ -164,7 +171,11 @@ impl Selector<'_> {
     }
 
     fn blend(&mut self, if_clear: Word, if_set: Word, mask: Src) -> Word {
-        if if_clear == if_set { if_set } else { self.alu(Op::VCndmaskB32, &[if_clear.into(), if_set.into(), mask]).word() }
+        if if_clear == if_set {
+            if_set
+        } else {
+            self.alu(Op::VCndmaskB32, &[if_clear.into(), if_set.into(), mask]).word()
+        }
     }
 
     pub(super) fn insert(&mut self, value: Value) {
@@ -187,11 +198,13 @@ impl Selector<'_> {
 
     fn insert_anywhere(&mut self, words: &mut [Word], new: &[Word], index: Value, bits: u32) {
         let (group, offset) = self.split_index(index, bits);
-        let field = (bits < 32).then(|| [Src::imm((1 << bits) - 1), new[0].into()].map(|src| self.shift32(BinaryOp::Shl, src, offset)));
+        let field = (bits < 32)
+            .then(|| [Src::imm((1 << bits) - 1), new[0].into()].map(|src| self.shift32(BinaryOp::Shl, src, offset)));
         for (number, words) in (0..).zip(words.chunks_mut(new.len())) {
             let is_here = self.alu(Op::VCmpEqU32, &[Src::imm(number), group]);
             for (word, &new) in words.iter_mut().zip(new) {
-                let new = field.map_or(new, |[mask, moved]| self.alu(Op::VBfiB32, &[mask, moved, (*word).into()]).word());
+                let new =
+                    field.map_or(new, |[mask, moved]| self.alu(Op::VBfiB32, &[mask, moved, (*word).into()]).word());
                 *word = self.blend(*word, new, is_here);
             }
         }

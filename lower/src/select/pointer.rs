@@ -122,7 +122,11 @@ impl Selector<'_> {
             _ if from.bits() == 64 && to.bits() == 64 => src,
             (Some(space @ (AddrSpace::Local | AddrSpace::Private)), Some(AddrSpace::Flat)) => {
                 let flat = Src::pair(src, self.aperture(space));
-                if self.is_object(source) { flat } else { self.unless_null(Op::VCmpNeU32, src, Src::imm(u32::MAX), flat, Src::ZERO) }
+                if self.is_object(source) {
+                    flat
+                } else {
+                    self.unless_null(Op::VCmpNeU32, src, Src::imm(u32::MAX), flat, Src::ZERO)
+                }
             }
             (Some(AddrSpace::Flat), Some(AddrSpace::Local | AddrSpace::Private)) => {
                 self.unless_null(Op::VCmpNeU64, src, Src::imm64(0), src.low(), Src::imm(u32::MAX))
@@ -138,7 +142,9 @@ impl Selector<'_> {
     fn unless_null(&mut self, differs: Op, pointer: Src, null: Src, converted: Src, null_word: Src) -> Src {
         let is_valid = self.alu(differs, &[null, pointer]);
         let mut words = converted.words();
-        words.iter_mut().for_each(|word| *word = self.alu(Op::VCndmaskB32, &[null_word, (*word).into(), is_valid]).word());
+        words
+            .iter_mut()
+            .for_each(|word| *word = self.alu(Op::VCndmaskB32, &[null_word, (*word).into(), is_valid]).word());
         Src::of(&words)
     }
 }

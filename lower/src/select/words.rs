@@ -239,7 +239,10 @@ impl Selector<'_> {
             let words = Words::from_slice(self.slot_words(slot));
             let copies = match slot.content {
                 Content::Mask => Words::from_elem(self.mask_to_bit(Src::of(&words)), 1),
-                _ => words.iter().map(|&word| if word.constant().is_some() { word } else { self.own_vgpr(word) }).collect(),
+                _ => words
+                    .iter()
+                    .map(|&word| if word.constant().is_some() { word } else { self.own_vgpr(word) })
+                    .collect(),
             };
             self.define_result(value, number, &copies, Content::Bits);
         }

@@ -1,0 +1,36 @@
+//! Why a command exits with status 1, and reading its input.
+
+use std::fmt::{self, Display};
+use std::io::{self, Read};
+use std::path::Path;
+
+/// A message for standard error.
+#[derive(Debug)]
+pub struct Failure(pub String);
+
+impl Failure {
+    /// Blames a file.
+    pub fn in_file(path: &Path, problem: impl Display) -> Failure {
+        Failure(format!("{}: {problem}", path.display()))
+    }
+}
+
+impl Display for Failure {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.0)
+    }
+}
+
+/// For errors on standard output, such as a closed pipe. Any other file is named with [`Failure::in_file`].
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Failure {
+        Failure(format!("cannot write the output: {error}"))
+    }
+}
+
+/// The content of a file, or of standard input if `path` is `-`.
+pub fn read_input(path: &Path) -> Result<Vec<u8>, Failure> {
+    let mut bytes = Vec::new();
+    let read = if path == "-" { io::stdin().read_to_end(&mut bytes).map(|_| bytes) } else { std::fs::read(path) };
+    read.map_err(|error| Failure::in_file(path, error))
+}

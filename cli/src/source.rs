@@ -1,0 +1,90 @@
+//! The flags that say how to read and compile a source file, shared by every command that does.
+
+use std::path::Path;
+
+use clap::ValueEnum;
+use wavelift::ir::{Denormal, FpMode, Module, Rounding};
+use wavelift::{Contract, Options, Target};
+
+use crate::failure::Failure;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A processor or a target ID, such as gfx1100 or gfx942:xnack-. May be left out if the input names one
+    #[arg(long)]
+    target: Option<String>,
+    /// Target features, such as +wavefrontsize64,+cumode
+    #[arg(long, value_name = "LIST", default_value = "", hide_default_value = true, allow_hyphen_values = true)]
+    features: String,
+    /// When a multiply and an add may become one FMA
+    #[arg(long, value_name = "WHEN", default_value = "on")]
+    fp_contract: ContractWord,
+    /// Denormal results and inputs, for functions that do not say: ieee, preserve-sign, positive-zero or dynamic
+    #[arg(long, value_name = "OUT[,IN]", value_parser = denormals)]
+    denormal_fp_math: Option<[Denormal; 2]>,
+    /// The same for f32 alone
+    #[arg(long, value_name = "OUT[,IN]", value_parser = denormals)]
+    denormal_fp_math_f32: Option<[Denormal; 2]>,
+    /// Rounding, for functions that do not say: nearest, up, down, zero or dynamic. Does not reach a --link library
+    #[arg(long, value_name = "MODE")]
+    round: Option<Rounding>,
+    /// The same for f32 alone
+    #[arg(long, value_name = "MODE")]
+    round_f32: Option<Rounding>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum ContractWord {
+    /// Never
+    Off,
+    /// Where the IR allows it
+    On,
+    /// Always
+    Fast,
+}
+
+fn denormals(words: &str) -> Result<[Denormal; 2], String> {
+    let (output, input) = words.split_once(',').unwrap_or((words, words));
+    Ok([output.trim().parse()?, input.trim().parse()?])
+}
+
+impl From<wavelift::Error> for Failure {
+    fn from(error: wavelift::Error) -> Failure {
+        Failure(error.to_string())
+    }
+}
+
+impl Args {
+    fn default_mode(&self, with_rounding: bool) -> FpMode {
+        let mut mode = FpMode::default();
+        for (group, denormals, rounding) in [
+            (&mut mode.f32, self.denormal_fp_math_f32.or(self.denormal_fp_math), self.round_f32.or(self.round)),
+            (&mut mode.f16_f64, self.denormal_fp_math, self.round),
+        ] {
+            [group.output, group.input] = denormals.unwrap_or_default();
+            group.rounding = rounding.filter(|_| with_rounding).unwrap_or_default();
+        }
+        mode
+    }
+
+    /// The module in `bytes`, which came from `path`, with its libraries.
+    pub fn module(&self, bytes: &[u8], path: &Path) -> Result<Module, Failure> {
+        let name = |path: &Path| if path == "-" { "<stdin>".into() } else { path.display().to_string() };
+        let module = wavelift::read(bytes, &name(path), self.default_mode(true))?;
+        Ok(module)
+    }
+
+    pub fn target(&self, module: &Module) -> Result<Target, Failure> {
+        Ok(Target::for_module(module, self.target.as_deref())?.with_features(&self.features)?)
+    }
+
+    pub fn options(&self) -> Options {
+        let mut options = Options::default();
+        options.contract = match self.fp_contract {
+            ContractWord::Off => Contract::Off,
+            ContractWord::On => Contract::On,
+            ContractWord::Fast => Contract::Fast,
+        };
+        options
+    }
+}
