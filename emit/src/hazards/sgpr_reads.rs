@@ -1,6 +1,6 @@
 //! Hazards of an SGPR that a VALU has read and that is then written again.
 
-use wavelift_isa::{Flags, Op};
+use wavelift_isa::{Flags, Op, Reg};
 
 use crate::code::Code;
 use crate::flow::{self, Analysis};
@@ -23,11 +23,17 @@ pub(super) fn after_any_read(code: &mut Code) {
     flow::solve(code, &mut AnyRead { exposed, ..AnyRead::default() });
 }
 
+/// LLVM takes a read of a trap temporary for one of `s0`. This is no less strict.
+fn tracked_reads(slot: &Slot) -> Scalars {
+    let reads = slot.scalar_reads & Scalars::NUMBERED;
+    if reads.intersects(Scalars::range(Reg::ttmp(0), 16)) { reads | Scalars::range(Reg::sgpr(0), 1) } else { reads }
+}
+
 impl AnyRead {
     fn wait_before(&mut self, slot: &Slot) -> AluWait {
         // The code on the other side of a call or a return knows nothing of this.
         let leaves = matches!(slot.inst.op, Op::SSwappcB64 | Op::SSetpcB64);
-        let reads = if leaves { Scalars::NUMBERED } else { slot.scalar_reads };
+        let reads = if leaves { Scalars::NUMBERED } else { tracked_reads(slot) };
         let mut wait = AluWait::empty();
         if leaves || slot.is(Kind::VALU) {
             wait.set(AluWait::VALU_VCC, (reads & self.by_valu).intersects(Scalars::VCC));
@@ -70,7 +76,7 @@ impl Analysis for AnyRead {
         if slot.is(Kind::CALL) {
             self.exposed = Scalars::NUMBERED;
         } else if slot.is(Kind::VALU) {
-            self.exposed |= (slot.scalar_reads & Scalars::NUMBERED).whole_pairs();
+            self.exposed |= tracked_reads(slot).whole_pairs();
         }
         let mut written = slot.scalar_writes & self.exposed;
         if written.intersects(Scalars::VCC) {

@@ -3,9 +3,9 @@
 use std::fmt::{self, Write};
 
 use wavelift_isa::machine::{Data, Module, SymbolId};
-use wavelift_isa::{Decoded, Immediate, Target};
+use wavelift_isa::{Decoded, Immediate, Target, Text};
 
-use super::descriptor::Descriptor;
+use super::descriptor::{self, Descriptor};
 use super::metadata::Value;
 use super::{KERNEL_ALIGN, NOP_WORD, Resources, Section, data_symbol, end_word};
 use crate::Encoded;
@@ -47,19 +47,19 @@ fn spelled(name: &str) -> impl fmt::Display {
     })
 }
 
-struct Text<'a> {
+struct Writer<'a> {
     out: String,
     module: &'a Module,
     labels: Labels,
 }
 
 pub(super) fn write(module: &Module, code: &[Encoded], kernels: &[Resources], meta: &Value, target: &Target) -> String {
-    let mut text = Text { out: String::new(), module, labels: Labels::new(module) };
-    text.module(code, kernels, meta, target).expect("writing to a string cannot fail");
-    text.out
+    let mut writer = Writer { out: String::new(), module, labels: Labels::new(module) };
+    writer.module(code, kernels, meta, target).expect("writing to a string cannot fail");
+    writer.out
 }
 
-impl Text<'_> {
+impl Writer<'_> {
     fn module(&mut self, code: &[Encoded], kernels: &[Resources], metadata: &Value, target: &Target) -> fmt::Result {
         let version = if self.module.code_object_version == 5 { 5 } else { 6 };
         writeln!(self.out, "\t.amdgcn_target \"{}\"", target.full_id())?;
@@ -74,12 +74,8 @@ impl Text<'_> {
         writeln!(self.out, "\t.p2alignl {}, {:#x}", target.code_line.ilog2(), end_word(target))?;
         writeln!(self.out, "\t.fill {}, 4, {:#x}", target.code_padding / 4, end_word(target))?;
 
-        for kernel in kernels {
-            writeln!(self.out, "\n\t.section .rodata\n\t.p2align 6\n\t.amdhsa_kernel {}", spelled(&kernel.name))?;
-            for (directive, value) in Descriptor::new(self.module, kernel, target).directives {
-                writeln!(self.out, "\t\t.amdhsa_{directive} {value}")?;
-            }
-            writeln!(self.out, "\t.end_amdhsa_kernel")?;
+        for (index, kernel) in kernels.iter().enumerate() {
+            self.descriptor(data_symbol(self.module, self.module.data.len() + index), kernel, target)?;
         }
         for (index, data) in self.module.data.iter().enumerate() {
             self.data(data_symbol(self.module, index), data)?;
@@ -112,7 +108,7 @@ impl Text<'_> {
             if let Ok(label) = labels.binary_search(&(end - decoded.size as usize)) {
                 writeln!(self.out, "{}:", self.labels.block(function, label))?;
             }
-            let text = format!("{decoded:?}");
+            let text = Text::new(target, &decoded.inst).with_second(decoded.second.as_ref()).to_string();
             let before_last_operand = text.rsplit_once(' ').map_or("", |(before, _)| before);
             if let Some(label) = destination(&placed).and_then(|offset| labels.binary_search(&offset).ok()) {
                 writeln!(self.out, "\t{before_last_operand} {}", self.labels.block(function, label))?;
@@ -125,6 +121,24 @@ impl Text<'_> {
             }
         }
         writeln!(self.out)
+    }
+
+    fn descriptor(&mut self, symbol: SymbolId, kernel: &Resources, target: &Target) -> fmt::Result {
+        let descriptor = Descriptor::new(self.module, kernel, target);
+        writeln!(self.out, "\n\t.section .rodata\n\t.p2align {}", descriptor::SIZE.ilog2())?;
+        // LLVM 22's `.amdhsa_kernel` leaves the escapes in its name, so such a kernel's descriptor is spelled as data.
+        if kernel.name.contains(['"', '\\']) {
+            let (bytes, entry): (Vec<u8>, _) = (descriptor.bytes().collect(), descriptor::ENTRY_OFFSET);
+            self.define(symbol, &format!("{}.kd", kernel.name), "object", true, descriptor::SIZE)?;
+            self.bytes(&bytes, 0, entry)?;
+            writeln!(self.out, "\t.quad {}@rel64+{entry}", self.labels.symbol(kernel.function))?;
+            return self.bytes(&bytes, entry + 8, descriptor::SIZE);
+        }
+        writeln!(self.out, "\t.amdhsa_kernel {}", spelled(&kernel.name))?;
+        for (directive, value) in descriptor.directives {
+            writeln!(self.out, "\t\t.amdhsa_{directive} {value}")?;
+        }
+        writeln!(self.out, "\t.end_amdhsa_kernel")
     }
 
     fn define(&mut self, symbol: SymbolId, name: &str, kind: &str, exported: bool, size: u64) -> fmt::Result {
