@@ -1,0 +1,31 @@
+//! What to run and what it must write. Nothing here knows the machine, so an IR interpreter can take the same launch.
+
+mod array;
+mod expect;
+mod file;
+
+pub use expect::Mismatch;
+pub use file::{LaunchFile, LaunchFileError};
+
+/// One dispatch of one kernel.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Launch {
+    pub kernel: String,
+    /// Workgroups in x, y and z.
+    pub grid: [u32; 3],
+    /// Work-items of each workgroup in x, y and z.
+    pub block: [u32; 3],
+    /// Bytes of LDS beyond what the kernel declares.
+    pub dynamic_lds: u32,
+    /// The kernel's explicit parameters, in order.
+    pub args: Vec<Argument>,
+}
+
+/// The value of one kernel parameter.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Argument {
+    /// The little-endian bytes of a scalar, a null pointer or a by-value aggregate.
+    Value(Vec<u8>),
+    /// A pointer to a global allocation that starts with these bytes.
+    Buffer(Vec<u8>),
+}
