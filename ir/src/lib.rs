@@ -6,6 +6,7 @@ mod error;
 pub mod eval;
 mod fp_mode;
 mod function;
+pub mod interp;
 mod intrinsic;
 mod memory;
 mod module;

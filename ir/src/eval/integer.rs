@@ -102,7 +102,7 @@ pub(super) fn funnel(left: bool, ty: Type, high: u128, low: u128, amount: u128) 
 }
 
 #[inline]
-pub(super) fn compare(cond: IntCond, ty: Type, a: u128, b: u128) -> bool {
+pub(crate) fn compare(cond: IntCond, ty: Type, a: u128, b: u128) -> bool {
     let order = if cond.is_signed() { ty.sign_extend(a).cmp(&ty.sign_extend(b)) } else { a.cmp(&b) };
     match cond {
         IntCond::Eq => order.is_eq(),

@@ -10,7 +10,9 @@ mod integer;
 mod tests;
 
 pub(crate) use self::float::{Arithmetic, Format};
-use crate::{CastOp, Denormal, Flags, FloatCond, FloatOp, FpMode, Inst, Op, Rounding, Type, TypeMode};
+pub(crate) use self::hardware::div_scale;
+pub(crate) use self::integer::compare;
+use crate::{AtomicOp, CastOp, Denormal, Flags, FloatCond, FloatOp, FpMode, Inst, Op, Rounding, Type, TypeMode};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
@@ -69,6 +71,35 @@ pub fn fold(inst: &Inst, arg_types: &[Type], args: &[u128]) -> Option<u128> {
         }
     }
     Some(bits)
+}
+
+/// What an atomic operation leaves in one element of memory, before it is cut to the element's width.
+pub(crate) fn atomic(op: AtomicOp, ty: Type, mode: FpMode, old: u128, operand: u128) -> u128 {
+    use AtomicOp::*;
+    let (math, a, b) = (Arithmetic::new(ty, mode), old as u64, operand as u64);
+    match op {
+        Xchg => operand,
+        Add => old.wrapping_add(operand),
+        Sub => old.wrapping_sub(operand),
+        And => old & operand,
+        Nand => !(old & operand),
+        Or => old | operand,
+        Xor => old ^ operand,
+        SMax => ty.sign_extend(old).max(ty.sign_extend(operand)) as u128,
+        SMin => ty.sign_extend(old).min(ty.sign_extend(operand)) as u128,
+        UMax => old.max(operand),
+        UMin => old.min(operand),
+        UIncWrap if old >= operand => 0,
+        UIncWrap => old + 1,
+        UDecWrap if old == 0 || old > operand => operand,
+        UDecWrap => old - 1,
+        USubCond => old.checked_sub(operand).unwrap_or(old),
+        USubSat => old.saturating_sub(operand),
+        FAdd => math.add(a, b).into(),
+        FSub => math.sub(a, b).into(),
+        FMax | FMin => math.extremum(op == FMax, false, a, b).into(),
+        FMaximum | FMinimum => math.extremum(op == FMaximum, true, a, b).into(),
+    }
 }
 
 impl Operation<'_> {

@@ -1,3 +1,4 @@
+mod interp;
 mod text;
 mod verify;
 
