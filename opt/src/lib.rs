@@ -3,31 +3,41 @@
 //! [`Optimizer::run`] takes any verified module to legal IR: few types, scalar arithmetic and canonical addresses.
 //! [`Optimizer::clean_up`] tidies a function after the target's expansions, and undoes none of them.
 
+mod address_spaces;
 mod copy;
 mod cost;
 mod dead_code;
 mod flow;
 mod graph;
 mod hoist;
+mod inline;
 mod legalize;
+mod link;
 mod mark_loads;
+mod mem_intrinsics;
 mod merge_accesses;
 mod objects;
+mod promote;
 mod rotate;
 mod simplify;
 mod sink;
+mod symbols;
 mod unroll;
 
 use wavelift_ir::{Function, Module};
 
+use crate::address_spaces::AddressSpaces;
 use crate::dead_code::DeadCode;
 use crate::flow::Flow;
 use crate::graph::Graph;
 use crate::hoist::Hoist;
+use crate::inline::Inline;
 use crate::legalize::Legalize;
+pub use crate::link::link;
 use crate::mark_loads::MarkLoads;
 use crate::merge_accesses::MergeAccesses;
 use crate::objects::Objects;
+use crate::promote::{Indexed, Promote};
 use crate::rotate::Rotate;
 use crate::simplify::{Simplify, Stage};
 use crate::sink::Sink;
@@ -82,7 +92,10 @@ pub struct Optimizer {
     graph: Graph,
     objects: Objects,
     dead_code: DeadCode,
+    inline: Inline,
     legalize: Legalize,
+    promote: Promote,
+    address_spaces: AddressSpaces,
     flow: Flow,
     rotate: Rotate,
     unroll: Unroll,
@@ -96,17 +109,25 @@ pub struct Optimizer {
 impl Optimizer {
     /// Calls `observer` after each pass, with its name.
     pub fn run(&mut self, module: &mut Module, limits: &Limits, observer: &mut dyn FnMut(&'static str)) {
+        self.inline.run(module);
+        symbols::drop_unused(module);
+        observer("inline");
         for func in module.functions.values_mut() {
             self.graph.invalidate();
+            mem_intrinsics::run(func, &mut self.graph);
             self.legalize.run(func, &mut self.graph, limits);
             observer("legalize");
             if !func.is_declaration() {
                 self.optimize(func, limits, observer);
             }
         }
+        symbols::drop_unused(module);
     }
 
     fn optimize(&mut self, func: &mut Function, limits: &Limits, observer: Observer) {
+        self.promote.run(func, &mut self.graph, &mut self.dead_code, Indexed::Leave);
+        self.address_spaces.run(func, &mut self.graph);
+        observer("promote");
         self.tidy(func, limits);
         observer("tidy");
         if limits.runs(OptionalPasses::UNROLL) {
@@ -115,6 +136,8 @@ impl Optimizer {
         }
         self.simplify(func, limits, Stage::Main);
         observer("simplify");
+        self.promote_again(func, limits);
+        observer("promote");
         self.objects.compute(func, &self.graph.cfg);
         if limits.runs(OptionalPasses::MARK_LOADS) {
             self.mark_loads.run(func, &self.graph, &self.objects);
@@ -123,6 +146,20 @@ impl Optimizer {
         self.merge_accesses.run(func, &self.graph, &self.objects, &self.simplify, limits);
         self.dead_code.run(func, &mut self.graph);
         observer("merge accesses");
+    }
+
+    /// Folding and unrolling make offsets constant and show where pointers come from, and promoting gives more to fold.
+    fn promote_again(&mut self, func: &mut Function, limits: &Limits) {
+        for indexed in [Indexed::Leave, Indexed::Leave, Indexed::Promote] {
+            let promoted = self.promote.run(func, &mut self.graph, &mut self.dead_code, indexed);
+            if self.address_spaces.run(func, &mut self.graph) || promoted {
+                self.tidy(func, limits);
+                self.simplify(func, limits, Stage::Main);
+            }
+            if !promote::has_allocas(func) {
+                break;
+            }
+        }
     }
 
     /// Folds and shares what the target's expansions made, and then moves values to where they are cheapest.

@@ -130,7 +130,9 @@ impl Instruction<'_> {
                 self.is(Type::VOID, &[])
             }
             Op::MemCopy(memory) | Op::MemMove(memory) | Op::MemSet(memory) => {
-                let [_, _, bytes] = self.types()?;
+                let [to, from, bytes] = self.types()?;
+                let fat = [to, from].contains(&Type::ptr(AddrSpace::BufferFat));
+                require!(!(fat && matches!(op, Op::MemMove(_))), "cannot tell whether buffer pointers overlap");
                 require!(bytes.is_int() && !bytes.is_vector(), "takes an integer size, not {bytes}");
                 require!(memory.ordering == Ordering::NotAtomic, "cannot be atomic");
                 if matches!(op, Op::MemSet(_)) { self.operand_is(1, Type::I8) } else { self.pointer(1, false) }?;
