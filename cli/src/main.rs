@@ -1,14 +1,10 @@
 //! The `wavelift` command line. Each command has a file, with its `Args` and its `run`.
 
-<<<<<<< HEAD
 mod compile;
-mod failure;
-mod source;
-=======
 mod disasm;
 mod failure;
 mod run;
->>>>>>> d542436 (Add the emulator, and the run and disasm commands)
+mod source;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
@@ -27,24 +23,18 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-<<<<<<< HEAD
     Compile(compile::Args),
-=======
     Run(run::Args),
     Disasm(disasm::Args),
->>>>>>> d542436 (Add the emulator, and the run and disasm commands)
 }
 
 fn main() -> ExitCode {
     let command = Cli::parse().command;
     let out = &mut BufWriter::new(io::stdout().lock());
     let result = match command {
-<<<<<<< HEAD
         Command::Compile(args) => compile::run(&args, out),
-=======
         Command::Run(args) => run::run(&args, out),
         Command::Disasm(args) => disasm::run(&args, out),
->>>>>>> d542436 (Add the emulator, and the run and disasm commands)
     };
     match result.and(out.flush().map_err(Failure::from)) {
         Ok(()) => ExitCode::SUCCESS,
