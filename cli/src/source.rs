@@ -9,6 +9,7 @@ use wavelift::{Contract, Options, Target};
 use crate::failure::Failure;
 
 #[derive(clap::Args)]
+#[group(skip)]
 pub struct Args {
     /// A processor or a target ID, such as gfx1100 or gfx942:xnack-. May be left out if the input names one
     #[arg(long)]
