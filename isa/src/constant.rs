@@ -115,6 +115,7 @@ impl Target {
     /// Whether `srcs[index]` of `op` may be an inline constant in [`Form::Full`].
     pub fn takes_inline(&self, op: Op, index: usize) -> bool {
         match (op.info().srcs[index].class, op.unit()) {
+            _ if matches!(op, Op::SMovrelsB32 | Op::SMovrelsB64 | Op::SSetpcB64 | Op::SSwappcB64) => false,
             (Class::Scalar, Unit::Vmem) => self.generation != crate::Generation::Rdna4,
             (Class::Scalar, Unit::Salu) => op.info().encoding != crate::Encoding::Sopk,
             (Class::Any, _) => index == 0 || self.has_vop3(op),
@@ -126,7 +127,9 @@ impl Target {
     pub fn takes_literal(&self, op: Op, index: usize, form: Form) -> bool {
         match (op.info().srcs[index].class, op.unit(), form) {
             (Class::Literal, ..) => true,
-            (Class::Scalar, Unit::Salu, _) => self.takes_inline(op, index),
+            (Class::Scalar, Unit::Salu, _) => {
+                self.takes_inline(op, index) && !matches!(op, Op::SBarrierSignal | Op::SBarrierSignalIsfirst)
+            }
             (Class::Any | Class::Scalar, Unit::Valu, Form::Full) if self.has_vop3(op) => {
                 self.supports(Features::VOP3_LITERAL)
                     && (op, index) != (Op::VReadlaneB32, 1)

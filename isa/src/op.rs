@@ -99,11 +99,11 @@ impl Latency {
             Latency::Valu64 => [1, 6, 6, 6],
             Latency::Convert => [4, 5, 5, 5],
             Latency::IntMul => [1, 8, 8, 8],
-            Latency::Quarter => [4, 8, 8, 6],
+            Latency::Quarter => [4, 8, 8, 8],
             Latency::Double => [1, 22, 38, 38],
-            Latency::Trans => [4, 10, 10, 9],
+            Latency::Trans => [4, 10, 10, 10],
             Latency::TransDouble => [4, 24, 40, 40],
-            Latency::ScalarTrans => [4, 8, 8, 8],
+            Latency::ScalarTrans => [4, 7, 7, 7],
         };
         by_generation[generation as usize]
     }
@@ -316,11 +316,12 @@ impl Target {
         let is_cdna = self.generation == Generation::Cdna;
         match info.encoding {
             Encoding::Vopc => self.supports(Features::VOP3_DPP) && Self::is_lanewise(op, 1),
-            Encoding::Vop3p => info.defs[0].data == Data::F32 || op.is(Flags::READS_OLD),
+            _ if op == Op::VPkFmacF16 => self.generation < Generation::Rdna3,
+            Encoding::Vop3p => info.defs[0].data == Data::F32 && !op.is(Flags::MATRIX) || op.is_mixed_precision(),
             _ => {
                 Self::is_lanewise(op, if is_cdna { 2 } else { 1 })
                     && info.latency != Latency::IntMul
-                    && op != Op::VDivScaleF32
+                    && !matches!(op, Op::VDivScaleF32 | Op::VDivFixupF32 | Op::VFmaDx9ZeroF32 | Op::VFmacDx9ZeroF32)
             }
         }
     }

@@ -61,7 +61,7 @@ impl Op {
         self.info().defs[0].data != Data::Mask && !self.widens_fp8()
     }
 
-    fn widens_fp8(self) -> bool {
+    pub(crate) fn widens_fp8(self) -> bool {
         matches!(self, Op::VCvtF32Fp8 | Op::VCvtF32Bf8 | Op::VCvtPkF32Fp8 | Op::VCvtPkF32Bf8)
     }
 
@@ -214,7 +214,8 @@ impl Target {
             _ if matches!(op, Op::VDot4I32Iu8 | Op::VDot8I32Iu4) => Modifiers { neg: 0b11, clamp, ..none },
             _ if info.srcs[0].data.is_packed() || op.is_mixed_precision() => {
                 let neg = if info.srcs[0].data.is_float() { all } else { 0 };
-                Modifiers { neg, abs: neg, op_sel: all, op_sel_hi: all, clamp, omod: false }
+                let op_sel = if op.is(Flags::DOT) && self.supports(Features::PLAIN_DOT_OPERANDS) { 0 } else { all };
+                Modifiers { neg, abs: neg, op_sel, op_sel_hi: all, clamp, omod: false }
             }
             _ if info.defs[0].data == Data::F32 => Modifiers { neg: 0b100, abs: 0b100, ..none },
             _ => Modifiers { clamp, ..none },

@@ -5,8 +5,8 @@ use std::fmt;
 use super::layout;
 use crate::shape::RESULT_HALF;
 use crate::{
-    Cache, Class, Data, Dpp16, Encoding, Features, Flags, Form, Generation, Immediate, Inst, Op, Operand, Reg, RegFile,
-    Sdwa, Space, Target, Type, Unit,
+    Cache, Class, Data, Dpp16, Element, Encoding, Features, Flags, Form, Generation, Immediate, Inst, Kind,
+    MfmaControl, Op, Operand, Reg, RegFile, Sdwa, Select, Space, Target, Type, Unit,
 };
 
 /// One of an instruction's operands.
@@ -182,13 +182,46 @@ impl Checker<'_> {
                     && (!is_wide || dpp.pattern & !15 == Dpp16::ROW_SHARE)
             }
             Form::Dpp8 | Form::FullDpp8 => mods.control & 0xfe == 0,
-            Form::Sdwa => Sdwa::unpack(mods.control).pack() == mods.control,
-            _ if target.matrix_passes(*op).is_some() => mods.control < 1 << 10,
+            Form::Sdwa => {
+                let sdwa = Sdwa::unpack(mods.control);
+                let is_plain_result = (sdwa.dst, sdwa.unused) == Default::default();
+                let is_valid_source = |i: usize| match op.info().srcs[i] {
+                    ty if !ty.is_present() => sdwa.srcs[i] == Select::Dword && !sdwa.sign_extend[i],
+                    ty => !sdwa.sign_extend[i] || !ty.data.is_float() && *op != Op::VCndmaskB32 && !op.widens_fp8(),
+                };
+                sdwa.pack() == mods.control
+                    && (is_plain_result || op.sdwa_selects_result())
+                    && (0..2).all(is_valid_source)
+            }
+            _ if target.matrix_passes(*op).is_some() => {
+                let selects_formats = matches!(op.kind(), Kind::Matrix(matrix) if matrix.a == Element::Selected);
+                mods.control < 1 << 10 && !(selects_formats && MfmaControl::unpack(mods.control).abid != 0)
+            }
             _ if op.unit() == Unit::Smem && target.generation == Generation::Cdna => mods.control <= 1,
             _ => mods.control == 0,
         };
         require(is_valid, Problem::Modifier("control"))?;
-        require(mods.cache.is_empty() || !matches!(op.unit(), Unit::Salu | Unit::Valu), Problem::Modifier("cache bit"))
+        require(mods.cache.is_empty() || self.cache_bits().contains(mods.cache), Problem::Modifier("cache bit"))
+    }
+
+    fn cache_bits(&self) -> Cache {
+        let (target, op) = (self.target, self.inst.op);
+        let fields = &layout::memory(target, op.info().encoding).cache;
+        let encodable =
+            Cache::from_bits_retain((0..fields.len()).fold(0, |mask, i| mask | u16::from(fields[i].exists()) << i));
+        match op.unit() {
+            Unit::Vmem if op.is(Flags::ATOMIC) && target.supports(Features::SC_CACHE_BITS) => encodable,
+            // Of the third bit, RDNA 4 alone has a use in an atomic, and that only without a result.
+            Unit::Vmem if op.is(Flags::ATOMIC) => {
+                let cascades = target.supports(Features::SCOPED_CACHE_BITS) && self.inst.defs[0] == Operand::None;
+                encodable - if cascades { Cache::empty() } else { Cache::DLC | Cache::SC1 }
+            }
+            Unit::Smem | Unit::Vmem if op.space().is_some() => encodable,
+            // Invalidations and write-backs name only a scope.
+            Unit::Vmem if target.supports(Features::SC_CACHE_BITS) => Cache::GLC | Cache::SC1,
+            Unit::Vmem => encodable & Cache::SCOPE_SYS,
+            _ => Cache::empty(),
+        }
     }
 
     fn check_immediate(&self) -> Result<(), Problem> {
@@ -199,6 +232,7 @@ impl Checker<'_> {
             _ if op.unit() == Unit::Lds && op != Op::DsNop => self.target.offset_range(Space::Lds),
             (Immediate::None, _) => 0..=0,
             (Immediate::Signed | Immediate::Branch, _) => -0x8000..=0x7fff,
+            _ if matches!(op, Op::SSetGprIdxOn | Op::SSetGprIdxMode) => 0..=15,
             _ if matches!(op.info().encoding, Encoding::Sopk | Encoding::Sopp) => 0..=0xffff,
             _ => 0..=0xff,
         };
@@ -229,7 +263,10 @@ impl Checker<'_> {
             (Operand::Inline(_), Place::Src(i)) => {
                 let is_no_offset = operand == Operand::ZERO && i == 3;
                 let is_allowed = target.takes_inline(inst.op, i) && !needs_vgpr || is_no_offset;
-                return require(is_allowed && operand.value(ty.data).is_some(), Problem::Class(place, "this constant"));
+                // A 16-bit integer would read the low half of an f32, which is never what is meant.
+                let is_misread = matches!(operand, Operand::Inline(240..)) && matches!(ty.data, Data::I16 | Data::U16);
+                let is_constant = operand.value(ty.data).is_some() && !is_misread;
+                return require(is_allowed && is_constant, Problem::Class(place, "this constant"));
             }
             (Operand::Literal(_), Place::Src(i)) => {
                 return require(target.takes_literal(inst.op, i, form), Problem::Class(place, "a literal"));
@@ -271,6 +308,7 @@ impl Checker<'_> {
             _ if ty.class != Class::Any => false,
             (Form::Short | Form::DualX | Form::DualY, Place::Src(i)) => i > 0,
             (Form::Dpp16 | Form::Dpp8, _) | (Form::FullDpp16 | Form::FullDpp8, Place::Src(0)) => true,
+            (Form::FullDpp16 | Form::FullDpp8, _) if self.inst.op.info().encoding == Encoding::Vop3p => true,
             (Form::FullDpp16 | Form::FullDpp8, Place::Src(1)) => !self.target.supports(Features::DPP_SCALAR_SRC1),
             _ => false,
         }
@@ -286,11 +324,20 @@ impl Checker<'_> {
             return require(is_aligned || self.inst.op == Op::DsReadB96TrB6, Problem::Alignment(place));
         }
         let is_value = matches!(ty.class, Class::Any | Class::Scalar) && self.inst.op.info().encoding != Encoding::Sopk;
+        let is_null_or_numbered = matches!(index, 0..=124);
+        let is_allowed = match (self.inst.op, place) {
+            (Op::SBarrierSignal | Op::SBarrierSignalIsfirst, _) => first == Reg::M0,
+            (op, _) if op.waits_with_register() => first == Reg::NULL || target.generation < Generation::Rdna3,
+            (op, Place::Def(0) | Place::Src(2)) if op.unit() == Unit::Smem => is_null_or_numbered,
+            (Op::VReadfirstlaneB32 | Op::VReadlaneB32, Place::Def(0)) => first != Reg::M0,
+            _ => true,
+        };
+        require(is_allowed, Problem::Class(place, "this register"))?;
         let exists = match index {
             0..102 => u32::from(index + len) <= target.addressable_sgprs,
             102..106 => index + len <= if target.generation == Generation::Cdna { (index | 1) + 1 } else { 106 },
             106..108 => index + len <= 108,
-            108..124 => index + len <= 124,
+            108..124 => index + len <= 124 && len != 3,
             124 => return require(target.supports(Features::NULL_REGISTER), Problem::Register(place)),
             125 => len == 1,
             126..128 => index + len <= 128,
@@ -314,6 +361,10 @@ impl Checker<'_> {
         if inst.op.is(Flags::MATRIX) {
             return check_one_file(&[inst.defs[0], inst.srcs[2]]);
         }
+        if inst.op.is(Flags::DOT) && form.is_long() && target.supports(Features::PLAIN_DOT_OPERANDS) {
+            let halves = target.modifiers(inst.op, form).op_sel_hi;
+            require(inst.mods.op_sel_hi & halves == halves, Problem::Modifier("op_sel_hi"))?;
+        }
         let mut srcs = inst.srcs;
         if inst.op.is(Flags::READS_VCC) {
             srcs[3] = target.vcc();
@@ -329,9 +380,6 @@ impl Checker<'_> {
     fn check_memory(&self) -> Result<(), Problem> {
         let Checker { target, inst, .. } = *self;
         let encoding = inst.op.info().encoding;
-        let fields = &layout::memory(target, encoding).cache;
-        let supported = (0..fields.len()).fold(0, |mask, i| mask | u16::from(fields[i].exists()) << i);
-        require(Cache::from_bits_retain(supported).contains(inst.mods.cache), Problem::Modifier("cache bit"))?;
         check_one_file(&[inst.defs[0], inst.srcs[1], inst.srcs[2]])?;
         match (encoding, inst.defs[0], inst.srcs) {
             (Encoding::Scratch, _, [Operand::None, _, Operand::None, _]) => {

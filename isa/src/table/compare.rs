@@ -133,22 +133,22 @@ family! { compare_rows $
     VCmpxNltF32 "v_cmpx_nlt_f32" Vopc [94 30 158 158] (MASK) (F32 F32) Valu {WRITES_EXEC} .compare(Nlt) .mode(D32);
     VCmpxTF32 "v_cmpx_t_f32" Vopc [95 31 159 X] (MASK) (F32 F32) Valu {WRITES_EXEC} .compare(True) .mode(D32)
         .named(OLD, "v_cmpx_tru_f32");
-    VCmpxFF64 "v_cmpx_f_f64" Vopc [112 48 160 X] (MASK) (F64 F64) Double {WRITES_EXEC} .compare(False) .mode(D16);
-    VCmpxLtF64 "v_cmpx_lt_f64" Vopc [113 49 161 161] (MASK) (F64 F64) Double {WRITES_EXEC} .compare(Lt) .mode(D16);
-    VCmpxEqF64 "v_cmpx_eq_f64" Vopc [114 50 162 162] (MASK) (F64 F64) Double {WRITES_EXEC} .compare(Eq) .mode(D16);
-    VCmpxLeF64 "v_cmpx_le_f64" Vopc [115 51 163 163] (MASK) (F64 F64) Double {WRITES_EXEC} .compare(Le) .mode(D16);
-    VCmpxGtF64 "v_cmpx_gt_f64" Vopc [116 52 164 164] (MASK) (F64 F64) Double {WRITES_EXEC} .compare(Gt) .mode(D16);
-    VCmpxLgF64 "v_cmpx_lg_f64" Vopc [117 53 165 165] (MASK) (F64 F64) Double {WRITES_EXEC} .compare(Lg) .mode(D16);
-    VCmpxGeF64 "v_cmpx_ge_f64" Vopc [118 54 166 166] (MASK) (F64 F64) Double {WRITES_EXEC} .compare(Ge) .mode(D16);
-    VCmpxOF64 "v_cmpx_o_f64" Vopc [119 55 167 167] (MASK) (F64 F64) Double {WRITES_EXEC} .compare(Ordered) .mode(D16);
-    VCmpxUF64 "v_cmpx_u_f64" Vopc [120 56 168 168] (MASK) (F64 F64) Double {WRITES_EXEC} .compare(Unordered) .mode(D16);
-    VCmpxNgeF64 "v_cmpx_nge_f64" Vopc [121 57 169 169] (MASK) (F64 F64) Double {WRITES_EXEC} .compare(Nge) .mode(D16);
-    VCmpxNlgF64 "v_cmpx_nlg_f64" Vopc [122 58 170 170] (MASK) (F64 F64) Double {WRITES_EXEC} .compare(Nlg) .mode(D16);
-    VCmpxNgtF64 "v_cmpx_ngt_f64" Vopc [123 59 171 171] (MASK) (F64 F64) Double {WRITES_EXEC} .compare(Ngt) .mode(D16);
-    VCmpxNleF64 "v_cmpx_nle_f64" Vopc [124 60 172 172] (MASK) (F64 F64) Double {WRITES_EXEC} .compare(Nle) .mode(D16);
-    VCmpxNeqF64 "v_cmpx_neq_f64" Vopc [125 61 173 173] (MASK) (F64 F64) Double {WRITES_EXEC} .compare(Neq) .mode(D16);
-    VCmpxNltF64 "v_cmpx_nlt_f64" Vopc [126 62 174 174] (MASK) (F64 F64) Double {WRITES_EXEC} .compare(Nlt) .mode(D16);
-    VCmpxTF64 "v_cmpx_t_f64" Vopc [127 63 175 X] (MASK) (F64 F64) Double {WRITES_EXEC} .compare(True) .mode(D16)
+    VCmpxFF64 "v_cmpx_f_f64" Vopc [112 48 160 X] (MASK) (F64 F64) Valu64 {WRITES_EXEC} .compare(False) .mode(D16);
+    VCmpxLtF64 "v_cmpx_lt_f64" Vopc [113 49 161 161] (MASK) (F64 F64) Valu64 {WRITES_EXEC} .compare(Lt) .mode(D16);
+    VCmpxEqF64 "v_cmpx_eq_f64" Vopc [114 50 162 162] (MASK) (F64 F64) Valu64 {WRITES_EXEC} .compare(Eq) .mode(D16);
+    VCmpxLeF64 "v_cmpx_le_f64" Vopc [115 51 163 163] (MASK) (F64 F64) Valu64 {WRITES_EXEC} .compare(Le) .mode(D16);
+    VCmpxGtF64 "v_cmpx_gt_f64" Vopc [116 52 164 164] (MASK) (F64 F64) Valu64 {WRITES_EXEC} .compare(Gt) .mode(D16);
+    VCmpxLgF64 "v_cmpx_lg_f64" Vopc [117 53 165 165] (MASK) (F64 F64) Valu64 {WRITES_EXEC} .compare(Lg) .mode(D16);
+    VCmpxGeF64 "v_cmpx_ge_f64" Vopc [118 54 166 166] (MASK) (F64 F64) Valu64 {WRITES_EXEC} .compare(Ge) .mode(D16);
+    VCmpxOF64 "v_cmpx_o_f64" Vopc [119 55 167 167] (MASK) (F64 F64) Valu64 {WRITES_EXEC} .compare(Ordered) .mode(D16);
+    VCmpxUF64 "v_cmpx_u_f64" Vopc [120 56 168 168] (MASK) (F64 F64) Valu64 {WRITES_EXEC} .compare(Unordered) .mode(D16);
+    VCmpxNgeF64 "v_cmpx_nge_f64" Vopc [121 57 169 169] (MASK) (F64 F64) Valu64 {WRITES_EXEC} .compare(Nge) .mode(D16);
+    VCmpxNlgF64 "v_cmpx_nlg_f64" Vopc [122 58 170 170] (MASK) (F64 F64) Valu64 {WRITES_EXEC} .compare(Nlg) .mode(D16);
+    VCmpxNgtF64 "v_cmpx_ngt_f64" Vopc [123 59 171 171] (MASK) (F64 F64) Valu64 {WRITES_EXEC} .compare(Ngt) .mode(D16);
+    VCmpxNleF64 "v_cmpx_nle_f64" Vopc [124 60 172 172] (MASK) (F64 F64) Valu64 {WRITES_EXEC} .compare(Nle) .mode(D16);
+    VCmpxNeqF64 "v_cmpx_neq_f64" Vopc [125 61 173 173] (MASK) (F64 F64) Valu64 {WRITES_EXEC} .compare(Neq) .mode(D16);
+    VCmpxNltF64 "v_cmpx_nlt_f64" Vopc [126 62 174 174] (MASK) (F64 F64) Valu64 {WRITES_EXEC} .compare(Nlt) .mode(D16);
+    VCmpxTF64 "v_cmpx_t_f64" Vopc [127 63 175 X] (MASK) (F64 F64) Valu64 {WRITES_EXEC} .compare(True) .mode(D16)
         .named(OLD, "v_cmpx_tru_f64");
     VCmpxLtI16 "v_cmpx_lt_i16" Vopc [177 153 177 177] (MASK) (I16 I16) Valu {WRITES_EXEC} .compare(Lt);
     VCmpxEqI16 "v_cmpx_eq_i16" Vopc [178 154 178 178] (MASK) (I16 I16) Valu {WRITES_EXEC} .compare(Eq);
@@ -196,7 +196,7 @@ family! { compare_rows $
     VCmpxTU64 "v_cmpx_t_u64" Vopc [255 247 223 X] (MASK) (U64 U64) Valu64 {WRITES_EXEC} .compare(True);
     VCmpxClassF16 "v_cmpx_class_f16" Vopc [21 159 253 253] (MASK) (F16 U16) Valu {WRITES_EXEC};
     VCmpxClassF32 "v_cmpx_class_f32" Vopc [17 152 254 254] (MASK) (F32 U32) Valu {WRITES_EXEC};
-    VCmpxClassF64 "v_cmpx_class_f64" Vopc [19 184 255 255] (MASK) (F64 U32) Double {WRITES_EXEC};
+    VCmpxClassF64 "v_cmpx_class_f64" Vopc [19 184 255 255] (MASK) (F64 U32) Valu64 {WRITES_EXEC};
     VCmpFI16 "v_cmp_f_i16" Vopc [160 X X X] (MASK) (I16 I16) Valu .compare(False);
     VCmpTI16 "v_cmp_t_i16" Vopc [167 X X X] (MASK) (I16 I16) Valu .compare(True);
     VCmpFU16 "v_cmp_f_u16" Vopc [168 X X X] (MASK) (U16 U16) Valu .compare(False);

@@ -72,6 +72,8 @@ bitflags! {
         const DOT2_FLUSHES_F16 = 1 << 32;
         /// It flushes a denormal accumulator or result in every mode.
         const DOT2_FLUSHES_F32 = 1 << 33;
+        /// A dot product cannot rearrange the halves of its sources.
+        const PLAIN_DOT_OPERANDS = 1 << 34;
     }
 }
 
@@ -202,7 +204,7 @@ const GFX942: Processor = Processor {
     instruction_set: InstructionSet::Gfx942,
     features: CDNA
         .union(set!(Features: ARCHITECTED_SCRATCH SCRATCH_SVS SCRATCH_ST SC_CACHE_BITS))
-        .union(set!(Features: ATOMIC_F32_DENORMALS FINE_GRAINED_ATOMICS)),
+        .union(set!(Features: ATOMIC_F32_DENORMALS FINE_GRAINED_ATOMICS PLAIN_DOT_OPERANDS)),
     errata: set!(Errata: MANUAL_WAIT_STATES FORWARDING_WAIT_STATES STALE_VCCZ NEGATIVE_SCRATCH_OFFSET),
     dot_mode_fields: u8::MAX,
     ..GFX90A
@@ -224,7 +226,7 @@ const GFX1030: Processor = Processor {
     elf_machine: 0x36,
     instruction_set: InstructionSet::Gfx1030,
     features: RDNA.union(set!(Features: SCRATCH_BASE_BY_SETREG SDWA IEEE_MODE)),
-    errata: Errata::NEGATIVE_UNALIGNED_SCRATCH_OFFSET,
+    errata: Errata::empty(),
     constant_bus: 2,
     addressable_sgprs: 106,
     max_vgprs: 256,

@@ -114,7 +114,8 @@ pub(super) const ADDRESS_WORDS: [(&str, Cache); 2] = [("idxen", Cache::IDXEN), (
 pub(super) fn temporal_hints(op: Op, is_system_scope: bool) -> (&'static str, [&'static str; 8]) {
     let third = |name| if is_system_scope { "BYPASS" } else { name };
     if op.is(Flags::ATOMIC) {
-        ("TH_ATOMIC_", ["RT", "RETURN", "NT", "NT_RETURN", "CASCADE_RT", "", "CASCADE_NT", ""])
+        let both = if is_system_scope { "" } else { "NT_RETURN" };
+        ("TH_ATOMIC_", ["RT", "RETURN", "NT", both, "CASCADE_RT", "", "CASCADE_NT", ""])
     } else if op.is(Flags::STORE) {
         ("TH_STORE_", ["RT", "NT", "HT", third("WB"), "NT_RT", "RT_NT", "NT_HT", "NT_WB"])
     } else {

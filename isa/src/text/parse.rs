@@ -7,6 +7,7 @@ use smallvec::{SmallVec, smallvec};
 use super::lexer::{Lexer, Number, ParseError};
 use super::names::{self, Slot};
 use super::symbolic;
+use crate::shape::RESULT_HALF;
 use crate::table::LDS_BIT;
 use crate::{
     Cache, Class, Data, Dpp8, Dpp16, Encoding, Features, Flags, Form, Generation, Inst, InstError, Kind, MfmaControl,
@@ -209,7 +210,8 @@ impl Parser<'_, '_> {
         let operand = if self.lexer.eat("$") { self.placeholder(place, ty)? } else { self.register(ty)? };
         let is_high = self.lexer.eat(".h");
         if is_high || self.lexer.eat(".l") {
-            let half = names::half_bit(self.inst.op, place);
+            let writes_half = place == Place::Def(0) && matches!(self.inst.op, Op::VCvtPkFp8F32 | Op::VCvtPkBf8F32);
+            let half = if writes_half { RESULT_HALF } else { names::half_bit(self.inst.op, place) };
             if half == 0 && is_high || !self.target.supports(Features::TRUE16) {
                 return Err(start.error("this operand cannot be half a register".into()));
             }
@@ -388,7 +390,11 @@ impl Parser<'_, '_> {
             }
             "th" if is_scoped => {
                 let (prefix, hints) = names::temporal_hints(op, lexer.rest().contains("BYPASS"));
-                let hint = if lexer.eat(prefix) { lexer.one_of(&hints)? as u16 } else { lexer.integer(0..=7)? as u16 };
+                let hint = if lexer.eat(prefix) && !lexer.at_number() {
+                    lexer.one_of(&hints)? as u16
+                } else {
+                    lexer.integer(0..=7)? as u16
+                };
                 mods.cache |= Cache::from_bits_retain(hint);
             }
             _ => return Ok(false),
@@ -456,7 +462,9 @@ fn constant(lexer: &mut Lexer, ty: Type, is_literal: bool) -> Result<Operand, Pa
     let (bits, literal) = match lexer.number()? {
         // A 64-bit operand takes an integer as the literal's own 32 bits.
         Number::Integer(value) if fits(value, width) => {
-            (Some(value as u64), fits(value, 32).then_some(value as u32 & u32::MAX >> 32u32.saturating_sub(width)))
+            // The hardware would not extend the sign of a literal for an unsigned operand.
+            let has_literal = fits(value, 32) && (value >= 0 || width < 64 || data == Data::I64);
+            (Some(value as u64), has_literal.then_some(value as u32 & u32::MAX >> 32u32.saturating_sub(width)))
         }
         Number::Integer(value) if fits(value, 32) && is_literal => (None, Some(value as u32)),
         Number::Integer(_) => (None, None),

@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
+use smallvec::SmallVec;
+
 use super::names::{self, Slot};
 use super::symbolic;
 use crate::table::LDS_BIT;
@@ -46,7 +48,9 @@ impl<'a> Text<'a> {
 impl Display for Text<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let mut bytes = Vec::new();
-        if self.lacks_spelling() && encode(self.target, &[*self.inst], &mut bytes).is_ok() {
+        let halves: SmallVec<[Inst; 2]> = [self.inst].into_iter().chain(self.second).copied().collect();
+        let lacks_spelling = halves.iter().any(|inst| Text { inst, ..*self }.lacks_spelling());
+        if lacks_spelling && encode(self.target, &halves, &mut bytes).is_ok() {
             for (i, &word) in bytes.as_chunks().0.iter().enumerate() {
                 write!(f, "{}{:#010x}", if i == 0 { ".long " } else { ", " }, u32::from_le_bytes(word))?;
             }
@@ -92,6 +96,15 @@ fn number_unless_zero(f: &mut Formatter<'_>, name: &str, value: impl Into<i64>) 
     }
 }
 
+/// Whether the assembler would take this literal, written as a plain number, for an inline constant or refuse it.
+fn needs_lit(bits: u32, ty: Type) -> bool {
+    let is_inline = |bits| Operand::inline(bits, ty.data).is_some();
+    let is_too_wide = ty.data.bits() == 16 && bits > 0xffff;
+    is_too_wide
+        || ty.class != Class::Literal
+            && (is_inline(bits.into()) || Operand::Literal(bits).value(ty.data).is_some_and(is_inline))
+}
+
 fn virtual_register(f: &mut Formatter<'_>, reg: VReg) -> fmt::Result {
     match reg {
         VReg::UNDEF => f.write_str("undef"),
@@ -102,10 +115,17 @@ fn virtual_register(f: &mut Formatter<'_>, reg: VReg) -> fmt::Result {
 impl Text<'_> {
     /// Whether the assembler has no default syntax for it, so that it is written as data with the text in a comment.
     fn lacks_spelling(&self) -> bool {
-        let (op, cache) = (self.inst.op, self.inst.mods.cache);
-        let hints = names::temporal_hints(op, false).1;
-        self.target.generation == Generation::Rdna4
-            && (self.names_halves() || hints[usize::from(cache.bits() & 7)].is_empty())
+        let Inst { op, mods, srcs, .. } = *self.inst;
+        let has_odd_constant = srcs.iter().zip(op.info().srcs).any(|(&src, ty)| match src {
+            Operand::Literal(bits) if ty.data.bits() == 16 => bits > 0xffff,
+            Operand::Literal(bits) => ty.data.is_packed() && needs_lit(bits, ty),
+            Operand::Inline(248) if op.is(Flags::MATRIX) => self.target.generation != Generation::Cdna,
+            Operand::Inline(240..) => matches!(op, Op::VPkFmacF16 | Op::VAlignbitB32 | Op::VAlignbyteB32),
+            _ => false,
+        });
+        let hints = names::temporal_hints(op, mods.cache.contains(Cache::SCOPE_SYS)).1;
+        let has_odd_hint = hints[usize::from(mods.cache.bits() & 7)].is_empty();
+        has_odd_constant || self.target.generation == Generation::Rdna4 && (self.names_halves() || has_odd_hint)
     }
 
     /// Whether 16-bit VGPRs end in `.l` or `.h`. For RDNA 4 the assembler takes that only with `+real-true16`.
@@ -113,7 +133,10 @@ impl Text<'_> {
         let Inst { op, mods, .. } = *self.inst;
         match self.target.generation {
             Generation::Rdna4 => {
-                let has_op_sel = op.info().encoding == Encoding::Vop3 || op.info().defs[0].data == Data::PkF32;
+                let result = op.info().defs[0].data;
+                let is_plain_binary =
+                    op.source_count() == 2 && result.bits() == 16 && !result.is_float() && !op.is(Flags::SATURATES);
+                let has_op_sel = op.info().encoding == Encoding::Vop3 && !is_plain_binary || result == Data::PkF32;
                 matches!(op, Op::VMovB16 | Op::VSwapB16)
                     || mods.op_sel & op.halves() != 0 && (!has_op_sel || !mods.form.is_long() || op == Op::VCndmaskB16)
             }
@@ -188,19 +211,11 @@ impl Text<'_> {
     }
 
     fn typed_operand(&self, f: &mut Formatter<'_>, operand: Operand, ty: Type) -> fmt::Result {
-        // The assembler would turn such a literal into an inline constant.
-        let is_inline = |bits| Operand::inline(bits, ty.data).is_some();
         match operand {
             Operand::Inline(248) if ty.data.bits() == 64 && ty.data != Data::PkF32 => {
                 f.write_str("0.15915494309189532")
             }
-            Operand::Literal(bits) if ty.class != Class::Literal => {
-                if is_inline(bits.into()) || operand.value(ty.data).is_some_and(is_inline) {
-                    write!(f, "lit({bits:#x})")
-                } else {
-                    write!(f, "{bits:#x}")
-                }
-            }
+            Operand::Literal(bits) if needs_lit(bits, ty) => write!(f, "lit({bits:#x})"),
             _ => self.plain_operand(f, operand),
         }
     }

@@ -69,7 +69,7 @@ pub(super) fn parse(lexer: &mut Lexer, target: &Target, op: Op) -> Result<i32, P
             lexer.in_parentheses(hardware_register)
         }
         Op::SSendmsg | Op::SSendmsghalt | Op::SSendmsgRtnB32 | Op::SSendmsgRtnB64 if lexer.eat_word("sendmsg") => {
-            lexer.in_parentheses(|lexer| lexer.keyword(&names::MESSAGES))
+            lexer.in_parentheses(message)
         }
         _ => Err(lexer.expected("a number")),
     }
@@ -98,6 +98,17 @@ fn wait_counts(lexer: &mut Lexer, target: &Target) -> Result<i32, ParseError> {
         Ok(counts)
     })?;
     Ok(WaitCounts { vm, exp, lgkm }.pack(target))
+}
+
+fn message(lexer: &mut Lexer) -> Result<i32, ParseError> {
+    let mut imm = if lexer.at_number() { lexer.integer(0..=255)? as i32 } else { lexer.keyword(&names::MESSAGES)? };
+    // The operation, then the stream.
+    for (max, shift) in [(7, 4), (3, 8)] {
+        if lexer.eat(",") {
+            imm |= (lexer.integer(0..=max)? as i32) << shift;
+        }
+    }
+    Ok(imm)
 }
 
 fn hardware_register(lexer: &mut Lexer) -> Result<i32, ParseError> {
