@@ -8,11 +8,14 @@ use crate::{Op, Operand};
 ///
 /// | kind | `defs` | `srcs` |
 /// | --- | --- | --- |
-/// | ALU | result (a compare's mask), carry out | in assembly order; a mask or carry in is `srcs[2]`, even if it is VCC |
+/// | ALU | result (a compare's mask), carry out | in assembly order; a mask or carry in is `srcs[2]`, even VCC |
 /// | scalar memory | data | base, offset register |
 /// | flat, global, scratch | data | vector address, data, scalar address |
 /// | buffer | data | vector address, data, resource, scalar offset |
 /// | LDS | data | address, data, second data |
+///
+/// A compare-and-swap has the new value before the expected one everywhere. `v_cmpx` has no result on RDNA. An
+/// opcode that exchanges two registers has its source again in `defs[1]`.
 ///
 /// SCC, exec, M0 and the VCC of `v_div_fmas` are implicit: the opcode table tells of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,13 +66,15 @@ pub struct Mods {
     /// A memory offset in bytes (paired LDS accesses: `offset0 | offset1 << 8`), or a 16-bit immediate.
     /// In machine IR a branch has its target's block number here; once encoded, the distance in words.
     pub imm: i32,
-    /// The DPP, SDWA or matrix controls.
+    /// A packed [`crate::Dpp16`], [`crate::Dpp8`], [`crate::Sdwa`] or [`crate::MfmaControl`]. For scalar memory on
+    /// CDNA, 1 picks the encoding that has an offset register and no immediate.
     pub control: u32,
     pub neg: u8,
     /// For packed math, `neg_hi`.
     pub abs: u8,
     /// Takes the high half. Bit 3 speaks of the result. Also stands for the `.h` of a 16-bit register.
     pub op_sel: u8,
+    /// For packed math, the half that feeds the high result: set every bit for the usual meaning.
     pub op_sel_hi: u8,
     pub clamp: bool,
     pub omod: u8,

@@ -67,11 +67,14 @@ macro_rules! define {
         }
 
         pub(crate) static TABLE: [OpInfo; Op::ALL.len()] = [$({
-            const ROW: OpInfo = row($mnemonic, $encoding, &[$($number),*], &[$($def),*], &[$($src),*], Latency::$latency)
+            const ROW: OpInfo =
+                row($mnemonic, $encoding, &[$($number),*], &[$($def),*], &[$($src),*], Latency::$latency)
                 $($(.flag(Flags::$flag))*)? $(.$detail $arguments)*;
             ROW
         }),*];
     };
 }
 
-pseudo_rows! { [scalar_rows scalar_memory_rows vector_rows compare_rows matrix_rows lds_rows flat_rows buffer_rows define] }
+pseudo_rows! {
+    [scalar_rows scalar_memory_rows vector_rows compare_rows matrix_rows lds_rows flat_rows buffer_rows define]
+}

@@ -48,7 +48,8 @@ family! { lds_rows $
         .named(OLD, "ds_wrxchg_rtn_b32");
     DsStorexchg2addrRtnB32 "ds_storexchg_2addr_rtn_b32" Ds [46 46 46 46] (V2) (V1 V1 V1) Lds {LOAD STORE ATOMIC PAIRED}
         .named(OLD, "ds_wrxchg2_rtn_b32");
-    DsStorexchg2addrStride64RtnB32 "ds_storexchg_2addr_stride64_rtn_b32" Ds [47 47 47 47] (V2) (V1 V1 V1) Lds {LOAD STORE ATOMIC PAIRED}
+    DsStorexchg2addrStride64RtnB32 "ds_storexchg_2addr_stride64_rtn_b32" Ds [47 47 47 47] (V2) (V1 V1 V1) Lds
+        {LOAD STORE ATOMIC PAIRED}
         .named(OLD, "ds_wrxchg2st64_rtn_b32");
     DsCmpstoreRtnB32 "ds_cmpstore_rtn_b32" Ds [48 48 48 48] (V1) (V1 V1 V1) Lds .atomic(CompareSwap, Data::U32)
         .named(OLD, "ds_cmpst_rtn_b32");
@@ -111,9 +112,11 @@ family! { lds_rows $
     DsMskorRtnB64 "ds_mskor_rtn_b64" Ds [108 108 108 108] (V2) (V1 V2 V2) Lds .atomic(MaskOr, Data::U64);
     DsStorexchgRtnB64 "ds_storexchg_rtn_b64" Ds [109 109 109 109] (V2) (V1 V2) Lds .atomic(Swap, Data::U64)
         .named(OLD, "ds_wrxchg_rtn_b64");
-    DsStorexchg2addrRtnB64 "ds_storexchg_2addr_rtn_b64" Ds [110 110 110 110] (V4) (V1 V2 V2) Lds {LOAD STORE ATOMIC PAIRED}
+    DsStorexchg2addrRtnB64 "ds_storexchg_2addr_rtn_b64" Ds [110 110 110 110] (V4) (V1 V2 V2) Lds
+        {LOAD STORE ATOMIC PAIRED}
         .named(OLD, "ds_wrxchg2_rtn_b64");
-    DsStorexchg2addrStride64RtnB64 "ds_storexchg_2addr_stride64_rtn_b64" Ds [111 111 111 111] (V4) (V1 V2 V2) Lds {LOAD STORE ATOMIC PAIRED}
+    DsStorexchg2addrStride64RtnB64 "ds_storexchg_2addr_stride64_rtn_b64" Ds [111 111 111 111] (V4) (V1 V2 V2) Lds
+        {LOAD STORE ATOMIC PAIRED}
         .named(OLD, "ds_wrxchg2st64_rtn_b64");
     DsCmpstoreRtnB64 "ds_cmpstore_rtn_b64" Ds [112 112 112 112] (V2) (V1 V2 V2) Lds .atomic(CompareSwap, Data::U64)
         .named(OLD, "ds_cmpst_rtn_b64");

@@ -125,7 +125,8 @@ family! { scalar_rows $
     SXnorSaveexecB64 "s_xnor_saveexec_b64" Sop1 [39 43 43 43] (U64) (U64) Salu {WRITES_SCC READS_EXEC WRITES_EXEC};
     SAndNot0SaveexecB32 "s_and_not0_saveexec_b32" Sop1 [X 68 44 44] (U32) (U32) Salu {WRITES_SCC READS_EXEC WRITES_EXEC}
         .named(RDNA2, "s_andn1_saveexec_b32");
-    SAndNot0SaveexecB64 "s_and_not0_saveexec_b64" Sop1 [51 55 45 45] (U64) (U64) Salu {WRITES_SCC READS_EXEC WRITES_EXEC}
+    SAndNot0SaveexecB64 "s_and_not0_saveexec_b64" Sop1 [51 55 45 45] (U64) (U64) Salu
+        {WRITES_SCC READS_EXEC WRITES_EXEC}
         .named(OLD, "s_andn1_saveexec_b64");
     SOrNot0SaveexecB32 "s_or_not0_saveexec_b32" Sop1 [X 69 46 46] (U32) (U32) Salu {WRITES_SCC READS_EXEC WRITES_EXEC}
         .named(RDNA2, "s_orn1_saveexec_b32");
@@ -133,7 +134,8 @@ family! { scalar_rows $
         .named(OLD, "s_orn1_saveexec_b64");
     SAndNot1SaveexecB32 "s_and_not1_saveexec_b32" Sop1 [X 63 48 48] (U32) (U32) Salu {WRITES_SCC READS_EXEC WRITES_EXEC}
         .named(RDNA2, "s_andn2_saveexec_b32");
-    SAndNot1SaveexecB64 "s_and_not1_saveexec_b64" Sop1 [35 39 49 49] (U64) (U64) Salu {WRITES_SCC READS_EXEC WRITES_EXEC}
+    SAndNot1SaveexecB64 "s_and_not1_saveexec_b64" Sop1 [35 39 49 49] (U64) (U64) Salu
+        {WRITES_SCC READS_EXEC WRITES_EXEC}
         .named(OLD, "s_andn2_saveexec_b64");
     SOrNot1SaveexecB32 "s_or_not1_saveexec_b32" Sop1 [X 64 50 50] (U32) (U32) Salu {WRITES_SCC READS_EXEC WRITES_EXEC}
         .named(RDNA2, "s_orn2_saveexec_b32");

@@ -215,7 +215,7 @@ family! { vector_rows $
     VDivFmasF64 "v_div_fmas_f64" Vop3 [483 368 568 568] (F64) (F64 F64 F64) Double {READS_VCC} .mode(D16 | R16);
     VMsadU8 "v_msad_u8" Vop3 [484 369 569 569] (U32) (U32 U32 U32) Valu {SATURATES};
     VQsadPkU16U8 "v_qsad_pk_u16_u8" Vop3 [485 370 570 570] (U64) (U64 U32 U64) Quarter {EARLY_CLOBBER SATURATES};
-    VMqsadPkU16U8 "v_mqsad_pk_u16_u8" Vop3 [486 371 571 571] (U64) (U64 U32 U64) Quarter {EARLY_CLOBBER SATURATES};
+    VMqsadPkU16U8 "v_mqsad_pk_u16_u8" Vop3 [486 371 571 571] (U64) (U64 U32 U64) Valu {EARLY_CLOBBER SATURATES};
     VMqsadU32U8 "v_mqsad_u32_u8" Vop3 [487 373 573 573] (V4) (U64 U32 V4) Quarter {EARLY_CLOBBER SATURATES};
     VXor3B32 "v_xor3_b32" Vop3 [X 376 576 576] (U32) (U32 U32 U32) Valu {COMMUTES};
     VMadU16 "v_mad_u16" Vop3 [516 832 577 577] (U16) (U16 U16 U16) Valu {SATURATES COMMUTES};

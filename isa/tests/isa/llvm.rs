@@ -139,12 +139,13 @@ fn latencies_are_those_of_llvms_model() {
         for (sample, row) in samples.iter().zip(rows) {
             let (op, theirs) = (sample[0].op, row.split_whitespace().nth(1).unwrap());
             // The tool adds the four slots by which an MFMA reads early, and takes selectable formats to be narrow.
-let ours = match (target.matrix_passes(op), op.kind()) {
-(Some(passes), Kind::Matrix(Matrix { a: Element::Selected, .. })) => passes / 2 + 4,
-(Some(_), _) => target.latency(op) + 4,
-(None, _) => target.latency(op),
-};
-if ours.to_string() != theirs { failures.add(op, format!("{target}: {op:?} takes {ours}, not {theirs}"));
+            let ours = match (target.matrix_passes(op), op.kind()) {
+                (Some(passes), Kind::Matrix(Matrix { a: Element::Selected, .. })) => passes / 2 + 4,
+                (Some(_), _) => target.latency(op) + 4,
+                (None, _) => target.latency(op),
+            };
+            if ours.to_string() != theirs {
+                failures.add(op, format!("{target}: {op:?} takes {ours}, not {theirs}"));
             }
         }
     }
