@@ -1,14 +1,19 @@
 //! LLVM's words for our operations, shared by the reader and the writer.
 
 use wavelift_ir::{
-    AtomicOp, Axis, BinaryOp, CastOp, Denormal, Element, Flags, FloatOp, IntCond, Intrinsic, Op, Ordering, Overflow,
-    Reduction, Rounding, Scope, UnaryOp,
+    AtomicOp, Axis, BinaryOp, CastOp, Denormal, Element, Flags, FloatOp, IntCond, Intrinsic, MemFlags, Op, Ordering,
+    Overflow, Reduction, Rounding, Scope, UnaryOp,
 };
 
 type Words<T> = &'static [(&'static str, T)];
 
 pub(crate) fn lookup<T: Copy>(words: &[(&str, T)], word: &str) -> Option<T> {
     words.iter().find(|entry| entry.0 == word).map(|entry| entry.1)
+}
+
+/// The first word for `value`.
+pub(crate) fn word<T: PartialEq>(words: Words<T>, value: T) -> Option<&'static str> {
+    words.iter().find(|entry| entry.1 == value).map(|entry| entry.0)
 }
 
 pub(crate) fn list<T>(words: &[(&str, T)]) -> String {
@@ -18,7 +23,6 @@ pub(crate) fn list<T>(words: &[(&str, T)]) -> String {
 /// Makes a `match` for words that are read often, which is quicker than searching a table.
 macro_rules! hot_words {
     ($function:ident, $table:ident, $ty:ident: $($word:literal $variant:ident),* $(,)?) => {
-        #[allow(dead_code)]
         pub(crate) const $table: Words<$ty> = &[$(($word, $ty::$variant)),*];
 
         #[inline]
@@ -47,6 +51,15 @@ hot_words! { flag, FLAGS, Flags:
     "nuw" NUW, "nsw" NSW, "exact" EXACT, "disjoint" DISJOINT, "nneg" NNEG,
     "nnan" NNAN, "ninf" NINF, "nsz" NSZ, "arcp" ARCP, "contract" CONTRACT, "afn" AFN, "reassoc" REASSOC,
 }
+
+/// What `fast` stands for.
+pub(crate) const FAST: Flags = Flags::NNAN
+    .union(Flags::NINF)
+    .union(Flags::NSZ)
+    .union(Flags::ARCP)
+    .union(Flags::CONTRACT)
+    .union(Flags::AFN)
+    .union(Flags::REASSOC);
 
 /// By the bits of a `FloatCond`.
 pub(crate) const FLOAT_CONDS: [&str; 16] =
@@ -81,6 +94,19 @@ pub(crate) const ROUNDING_ARGUMENTS: Words<Rounding> = &[
     ("round.towardzero", Rounding::Zero),
     ("round.dynamic", Rounding::Dynamic),
 ];
+
+/// Metadata that says all it has to say by being attached.
+pub(crate) const MEMORY_PROMISES: Words<MemFlags> = &[
+    ("invariant.load", MemFlags::INVARIANT),
+    ("nontemporal", MemFlags::NONTEMPORAL),
+    ("amdgpu.noclobber", MemFlags::NO_CLOBBER),
+    ("amdgpu.no.fine.grained.memory", MemFlags::NO_FINE_GRAINED),
+    ("amdgpu.no.remote.memory", MemFlags::NO_REMOTE),
+    ("amdgpu.ignore.denormal.mode", MemFlags::IGNORE_DENORMAL_MODE),
+];
+
+/// The error that each flag allows, in ulps.
+pub(crate) const ACCURACIES: [(f32, Flags); 3] = [(1.0, Flags::ULP_1), (2.0, Flags::ULP_2), (2.5, Flags::ULP_2_5)];
 
 pub(crate) const SCOPES: Words<Scope> = &[
     ("singlethread", Scope::Thread),
@@ -276,8 +302,8 @@ pub(crate) const AMDGCN: &[(&str, Intrinsic, &str)] = {
         ("alignbyte", AlignByte, "i:iii"),
         ("ubfe", Ubfe, "I:Iii"),
         ("sbfe", Sbfe, "I:Iii"),
-        ("mul.u24", MulU24, "i:ii"),
-        ("mul.i24", MulI24, "i:ii"),
+        ("mul.u24", MulU24, "m:ii"),
+        ("mul.i24", MulI24, "m:ii"),
         ("sad.u8", SadU8, "i:iii"),
         ("udot2", UDot2, "i:SSi#b"),
         ("sdot2", SDot2, "i:SSi#b"),

@@ -97,14 +97,6 @@ impl Opcode {
     }
 }
 
-const FAST: Flags = Flags::NNAN
-    .union(Flags::NINF)
-    .union(Flags::NSZ)
-    .union(Flags::ARCP)
-    .union(Flags::CONTRACT)
-    .union(Flags::AFN)
-    .union(Flags::REASSOC);
-
 /// Whether `op` can turn a `from` into a `to`.
 pub(super) fn is_valid_cast(op: CastOp, from: Type, to: Type) -> bool {
     let (ints, floats) = (from.is_int() && to.is_int(), from.is_float() && to.is_float());
@@ -167,7 +159,7 @@ impl Reader<'_> {
             self.flags |= match word {
                 "inbounds" => Flags::INBOUNDS | Flags::NSW,
                 "nusw" => Flags::NSW,
-                "fast" => FAST,
+                "fast" => names::FAST,
                 "samesign" => Flags::empty(),
                 _ => match names::flag(word) {
                     Some(flag) => flag,

@@ -3,11 +3,12 @@
 use std::rc::Rc;
 
 use hashbrown::HashMap;
-use wavelift_ir::{ErrorKind, Flags, MemFlags, Op, Type, Value};
+use wavelift_ir::{ErrorKind, MemFlags, Op, Type, Value};
 
 use super::attributes::Attribute;
 use super::cursor::Mark;
 use super::{Reader, Result};
+use crate::names;
 
 /// A longer node is no promise that we use.
 const MOST_ITEMS: usize = 8;
@@ -136,7 +137,7 @@ impl<'t> Reader<'t> {
                 ("mmra", _) => memory |= self.ordered_spaces()?,
                 ("noalias.addrspace", _) => memory.set(MemFlags::NOT_PRIVATE, self.excludes_private()?),
                 (kind, _) => {
-                    memory |= memory_promise(kind);
+                    memory |= names::lookup(names::MEMORY_PROMISES, kind).unwrap_or_default();
                     self.skip_metadata()?;
                 }
             }
@@ -161,7 +162,7 @@ impl<'t> Reader<'t> {
 
     fn attach_accuracy(&mut self, result: Value) -> Result<()> {
         if let [Item::Number(Type::F32, bits)] = *self.short_node()? {
-            for (ulps, flag) in [(1.0, Flags::ULP_1), (2.0, Flags::ULP_2), (2.5, Flags::ULP_2_5)] {
+            for (ulps, flag) in names::ACCURACIES {
                 self.func.values[result].flags.set(flag, f32::from_bits(bits as u32) >= ulps);
             }
         }
@@ -203,17 +204,5 @@ impl<'t> Reader<'t> {
                 _ => {}
             }
         }
-    }
-}
-
-fn memory_promise(kind: &str) -> MemFlags {
-    match kind {
-        "invariant.load" => MemFlags::INVARIANT,
-        "nontemporal" => MemFlags::NONTEMPORAL,
-        "amdgpu.noclobber" => MemFlags::NO_CLOBBER,
-        "amdgpu.no.fine.grained.memory" => MemFlags::NO_FINE_GRAINED,
-        "amdgpu.no.remote.memory" => MemFlags::NO_REMOTE,
-        "amdgpu.ignore.denormal.mode" | "atomic.ignore.denormal.mode" => MemFlags::IGNORE_DENORMAL_MODE,
-        _ => MemFlags::empty(),
     }
 }
