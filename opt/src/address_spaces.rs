@@ -82,6 +82,10 @@ impl AddressSpaces {
                     Op::PtrAdd | Op::Freeze => of(0),
                     Op::Select => meet(of(1), of(2)),
                     Op::Cast(CastOp::AddrSpace) if func.ty(func.args(value)[0]).bits() <= 64 => of(0),
+                    // Unoptimized code stores a kernel's argument as global and reads it back as flat.
+                    Op::Cast(CastOp::Bitcast) if func.ty(func.args(value)[0]) == Type::ptr(AddrSpace::Global) => {
+                        Some(AddrSpace::Global)
+                    }
                     Op::Load(_) if func.ty(func.args(value)[0]) == Type::ptr(AddrSpace::Constant) => {
                         Some(AddrSpace::Global)
                     }
@@ -139,7 +143,7 @@ impl AddressSpaces {
         let first_type = build.func.ty(arg(build, 0));
         let space = first_type.addr_space();
         match op {
-            Op::Cast(CastOp::AddrSpace) if first_type == ty => return build.func.replace(value, arg(build, 0)),
+            Op::Cast(_) if first_type == ty => return build.func.replace(value, arg(build, 0)),
             Op::Intrinsic(test @ (Intrinsic::IsShared | Intrinsic::IsPrivate)) => {
                 let asked = if test == Intrinsic::IsShared { AddrSpace::Local } else { AddrSpace::Private };
                 let answer = build.func.constant(Type::I1, (space == Some(asked)).into());

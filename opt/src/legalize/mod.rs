@@ -313,6 +313,12 @@ impl Sweep<'_> {
             Op::BuildVector => args.iter().map(|&arg| self.lane(arg, 0)).collect(),
             Op::Extract => [self.extract(args[0], args[1])].into_iter().collect(),
             Op::Insert => self.insert(args[0], args[1], args[2]),
+            Op::Intrinsic(Intrinsic::GlobalLoadLds(is_async)) if self.ty(args[0]) == FAT => {
+                let Piece { low: offset, high: resource } = self.lane(args[0], 0);
+                let args = [resource, args[1], args[2], offset, self.b.i32(0), args[3], args[4]];
+                self.b.intrinsic(Intrinsic::BufferLoadLds(is_async), ty, &args);
+                return;
+            }
             Op::Intrinsic(Intrinsic::MakeBufferRsrc) if ty == FAT => {
                 [Piece { low: self.b.i32(0), high: self.like(inst, RESOURCE, args) }].into_iter().collect()
             }
