@@ -282,7 +282,7 @@ impl Selector<'_> {
         let (taken, other) = if earlier <= self.at { (earlier, later) } else { (later, earlier) };
         let (taken_route, other_route) = (self.route_all(taken), self.route_all(other));
         let op = if self.set_scc(test) == (taken == if_true) { Op::SCbranchScc1 } else { Op::SCbranchScc0 };
-        self.branch(op, taken_route.0, taken_route.1);
+        self.glued(|s| s.branch(op, taken_route.0, taken_route.1));
         self.branch(Op::SBranch, other_route.0, other_route.1);
     }
 
