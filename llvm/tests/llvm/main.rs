@@ -37,9 +37,8 @@ fn run(module: &Module, more: &[Argument]) -> Vec<u8> {
 /// A module whose kernel stores `%r`. `|` ends a line.
 fn kernel(rest: &str, ty: &str, body: &str) -> String {
     let body = body.replace('|', "\n");
-    format!(
-        "define amdgpu_kernel void @test(ptr addrspace(1) %out) {{\n{body}\nstore {ty} %r, ptr addrspace(1) %out\nret void\n}}\n{rest}"
-    )
+    let head = "define amdgpu_kernel void @test(ptr addrspace(1) %out)";
+    format!("{head} {{\n{body}\nstore {ty} %r, ptr addrspace(1) %out\nret void\n}}\n{rest}")
 }
 
 /// The bits of `%r`.

@@ -24,7 +24,8 @@ fn the_promises_of_the_sample_are_kept() {
 
 #[test]
 fn a_promise_does_not_reach_back_to_an_operand() {
-    let body = "%a = load i32, ptr addrspace(1) %out|%r = call range(i32 0, 2) i32 @llvm.expect(i32 %a, i32 0), !range !{i32 0, i32 2}
+    let body = "%a = load i32, ptr addrspace(1) %out
+        %r = call range(i32 0, 2) i32 @llvm.expect(i32 %a, i32 0), !range !{i32 0, i32 2}
         %wraps = load i32, ptr addrspace(1) %out, !range !{i32 -1, i32 2}";
     let text = read(&kernel("", "i32", body)).to_string();
     assert!(!text.contains("leading_zeros"), "{text}");
