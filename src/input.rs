@@ -12,3 +12,8 @@ pub fn read(bytes: &[u8], name: &str, default_mode: FpMode) -> Result<Module, Er
     let not_text = |error| Error::new(ErrorKind::Syntax, Loc::default(), format!("{name} is not UTF-8 text: {error}"));
     wavelift_ir::text::parse(str::from_utf8(bytes).map_err(not_text)?, name, default_mode)
 }
+
+/// Gives `module` the definitions from `library` that it calls or names.
+pub fn link(module: &mut Module, library: Module) {
+    wavelift_opt::link(module, library);
+}

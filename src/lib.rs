@@ -18,12 +18,15 @@ mod input;
 mod options;
 mod pipeline;
 mod report;
+mod support;
 mod target;
 
-pub use input::read;
+pub use input::{link, read};
 pub use options::{Emit, Options, Stress};
 pub use pipeline::Compiler;
 pub use report::{Compiled, Explanation};
+#[doc(hidden)]
+pub use support::support_table;
 pub use target::Target;
 pub use wavelift_emit::Resources;
 pub use wavelift_ir::{self as ir, Error, ErrorKind};

@@ -15,6 +15,8 @@ pub enum Emit {
     Assembly,
     /// The optimized module, in wavelift's own text form.
     Ir,
+    /// The module as it was given, as LLVM IR text.
+    Llvm,
 }
 
 /// Settings that do not belong to the module or to the target.

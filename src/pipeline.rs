@@ -48,6 +48,7 @@ impl Compiler {
         wavelift_ir::verify(module)?;
         job.stopwatch.lap("verify");
         let format = match job.options.emit {
+            Emit::Llvm => return wavelift_llvm::write(module).map(String::into_bytes),
             Emit::Ir => None,
             Emit::CodeObject => Some(Format::CodeObject),
             Emit::Object => Some(Format::Object),

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use wavelift_ir::{Error, ErrorKind, Loc, Module};
-use wavelift_isa::TargetError;
+use wavelift_isa::{Generation, TargetError};
 
 /// A processor and its settings, parsed from a target ID such as `gfx942:xnack-`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,6 +32,16 @@ impl Target {
     pub fn with_features(self, features: &str) -> Result<Target, Error> {
         let mut features = features.split(',').map(str::trim).filter(|feature| !feature.is_empty());
         features.try_fold(self.0, |target, feature| target.with_feature(feature)).map(Target).map_err(invalid)
+    }
+
+    /// The name of its architecture, such as `RDNA 3`.
+    pub fn generation(&self) -> &'static str {
+        match self.0.generation {
+            Generation::Cdna => "CDNA",
+            Generation::Rdna2 => "RDNA 2",
+            Generation::Rdna3 => "RDNA 3",
+            Generation::Rdna4 => "RDNA 4",
+        }
     }
 
     /// The lanes in a wave: 32 or 64.

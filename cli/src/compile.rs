@@ -38,6 +38,8 @@ enum EmitWord {
     Asm,
     /// The optimized module, in wavelift's IR
     Ir,
+    /// The module as read, in LLVM IR
+    Llvm,
 }
 
 pub fn run(args: &Args, out: &mut impl Write) -> Result<(), Failure> {
@@ -52,6 +54,7 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<(), Failure> {
         EmitWord::Obj => Emit::Object,
         EmitWord::Asm => Emit::Assembly,
         EmitWord::Ir => Emit::Ir,
+        EmitWord::Llvm => Emit::Llvm,
     };
     let compiled = Compiler::default().compile(module, &target, &options)?;
     if args.report {

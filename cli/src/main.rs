@@ -5,6 +5,7 @@ mod disasm;
 mod failure;
 mod run;
 mod source;
+mod targets;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
@@ -26,6 +27,7 @@ enum Command {
     Compile(compile::Args),
     Run(run::Args),
     Disasm(disasm::Args),
+    Targets(targets::Args),
 }
 
 fn main() -> ExitCode {
@@ -35,6 +37,7 @@ fn main() -> ExitCode {
         Command::Compile(args) => compile::run(&args, out),
         Command::Run(args) => run::run(&args, out),
         Command::Disasm(args) => disasm::run(&args, out),
+        Command::Targets(args) => targets::run(&args, out),
     };
     match result.and(out.flush().map_err(Failure::from)) {
         Ok(()) => ExitCode::SUCCESS,

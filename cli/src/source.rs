@@ -1,12 +1,12 @@
 //! The flags that say how to read and compile a source file, shared by every command that does.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use wavelift::ir::{Denormal, FpMode, Module, Rounding};
 use wavelift::{Contract, Options, Target};
 
-use crate::failure::Failure;
+use crate::failure::{Failure, read_input};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -17,6 +17,9 @@ pub struct Args {
     /// Target features, such as +wavefrontsize64,+cumode
     #[arg(long, value_name = "LIST", default_value = "", hide_default_value = true, allow_hyphen_values = true)]
     features: String,
+    /// A library, as IR text, from which to take the functions that the input calls
+    #[arg(long, value_name = "FILE")]
+    link: Vec<PathBuf>,
     /// When a multiply and an add may become one FMA
     #[arg(long, value_name = "WHEN", default_value = "on")]
     fp_contract: ContractWord,
@@ -71,7 +74,10 @@ impl Args {
     /// The module in `bytes`, which came from `path`, with its libraries.
     pub fn module(&self, bytes: &[u8], path: &Path) -> Result<Module, Failure> {
         let name = |path: &Path| if path == "-" { "<stdin>".into() } else { path.display().to_string() };
-        let module = wavelift::read(bytes, &name(path), self.default_mode(true))?;
+        let mut module = wavelift::read(bytes, &name(path), self.default_mode(true))?;
+        for path in &self.link {
+            wavelift::link(&mut module, wavelift::read(&read_input(path)?, &name(path), self.default_mode(false))?);
+        }
         Ok(module)
     }
 

@@ -30,6 +30,8 @@ pub(crate) fn must_run(func: &Function, value: Value) -> bool {
         (Op::Intrinsic(Intrinsic::BufferLoad), &[.., policy]) => {
             func.as_constant(policy).is_none_or(|policy| policy & VOLATILE_BUFFER != 0)
         }
+        // Only these tell the types of what a call through a pointer returns.
+        (Op::Result(_), &[call]) if func.op(call) == Op::CallIndirect => true,
         (op, _) => op.effect() >= Effect::Ordered,
     }
 }

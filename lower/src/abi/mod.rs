@@ -29,6 +29,8 @@ pub struct Linkage {
     pub(crate) address_taken: SecondaryMap<FuncId, bool>,
     pub(crate) inputs: SecondaryMap<FuncId, Inputs>,
     pub(crate) results: SecondaryMap<FuncId, Vec<Type>>,
+    /// The most that a function whose address is taken returns.
+    pub(crate) indirect_result_words: usize,
     /// Whether a fence may have to wait for a load to LDS.
     pub(crate) loads_to_lds: bool,
     /// What every call passes on: all that any function other than a kernel reads.
@@ -53,6 +55,10 @@ impl Linkage {
             summaries.push((id, summary));
         }
         linkage.collect_data(module, summaries.len())?;
+
+        let targets = module.functions.iter().filter(|&(id, _)| linkage.address_taken[id]);
+        let words = targets.map(|(_, func)| func.results.iter().map(|ty| ty.bits().div_ceil(32) as usize).sum());
+        linkage.indirect_result_words = words.max().unwrap_or(0);
 
         let is_kernel = |id: FuncId| module.functions[id].attributes.kernel;
         let mut callee_variables = Vec::new();

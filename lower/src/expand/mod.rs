@@ -21,6 +21,7 @@ mod fuse;
 mod int_division;
 mod integer;
 mod root;
+mod wave;
 
 use cranelift_entity::EntityRef;
 use wavelift_ir::analysis::{Cfg, KnownBits};
@@ -149,6 +150,7 @@ impl<'a> Sweep<'a> {
             op @ (Op::FunnelLeft | Op::FunnelRight) if ty == Type::I64 => Some(self.wide_funnel(op, self.args(value))),
             Op::Overflow(op) => self.overflow(op, self.args(value)),
             Op::Atomic(op, memory) => self.atomic(op, memory, self.args(value))?,
+            Op::Intrinsic(wavelift_ir::Intrinsic::WaveReduce(op)) => Some(self.wave_reduce(op, self.b.func.args(value)[0])),
             Op::CmpXchg(memory) => self.compare_exchange(memory, self.args(value)),
             op @ (Op::Float(_) | Op::FCmp(_) | Op::Cast(_)) if op.has_mode() => self.float_instruction(value)?,
             _ => None,

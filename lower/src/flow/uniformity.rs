@@ -50,9 +50,13 @@ impl Uniformity {
         !self.is_escape(value) && self.uses(value).len() == 1
     }
 
-    /// The instruction or parameter that alone uses `value`.
+    /// The instructions and parameters that use `value`, which is no escape.
+    pub fn users(&self, value: Value) -> impl Iterator<Item = Value> {
+        self.uses(value).iter().map(|found| found.user).filter(|user| user.as_u32() != TERMINATOR)
+    }
+
     pub fn only_user(&self, value: Value) -> Option<Value> {
-        self.has_one_use(value).then(|| self.uses(value)[0].user).filter(|user| user.as_u32() != TERMINATOR)
+        self.has_one_use(value).then(|| self.users(value).next()).flatten()
     }
 
     pub fn is_used(&self, value: Value) -> bool {

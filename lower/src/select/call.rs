@@ -8,7 +8,7 @@ use wavelift_ir::{self as ir, Function, Symbol, Type, Value};
 use wavelift_isa::{Access, Inst, Op, Space};
 
 use super::words::word_count;
-use super::{Content, Selector, Src, Word, Words};
+use super::{Content, Result, Selector, Src, Word, Words};
 use crate::abi::Inputs;
 use crate::modes::mode_need;
 
@@ -88,7 +88,7 @@ impl Selector<'_> {
         words
     }
 
-    pub(super) fn call(&mut self, value: Value) {
+    pub(super) fn call(&mut self, value: Value) -> Result {
         let (callee, args) = match self.func.op(value) {
             ir::Op::Call(id) => {
                 self.out.calls.direct.extend(self.linkage.symbol(Symbol::Function(id)));
@@ -99,8 +99,10 @@ impl Selector<'_> {
                 (self.src(self.args(value)[0]), &self.args(value)[1..])
             }
         };
-        let results = self.result_types(value);
-        let result_words = total_words(results.iter().copied());
+        let results = self.result_types(value)?;
+        // A call through a pointer need not name the last results, but the callee writes them all the same.
+        let unnamed = if self.func.op(value) == ir::Op::CallIndirect { self.linkage.indirect_result_words } else { 0 };
+        let result_words = total_words(results.iter().copied()).max(unnamed);
         let buffer = match total_words(args.iter().map(|&arg| self.func.ty(arg))).max(result_words) {
             ..=IN_REGISTERS => Src::None,
             words => self.stack_object(4 * (words - IN_REGISTERS) as u64, 4),
@@ -122,13 +124,26 @@ impl Selector<'_> {
             self.define_result(value, number, own, Content::Bits);
             rest = others;
         }
+        Ok(())
     }
 
-    fn result_types(&self, call: Value) -> Vec<Type> {
-        match self.func.op(call) {
-            ir::Op::Call(id) => self.linkage.results[id].clone(),
-            _ => Vec::from_iter(Some(self.func.ty(call)).filter(|&ty| ty != Type::VOID)),
+    fn result_types(&self, call: Value) -> Result<Vec<Type>> {
+        if let ir::Op::Call(id) = self.func.op(call) {
+            return Ok(self.linkage.results[id].clone());
         }
+        let mut types = vec![self.func.ty(call)];
+        for user in self.flow.uniformity.users(call) {
+            if let ir::Op::Result(number) = self.func.op(user) {
+                types.resize(types.len().max(usize::from(number) + 1), Type::VOID);
+                types[usize::from(number)] = self.func.ty(user);
+            }
+        }
+        if types.len() > 1 && types.contains(&Type::VOID) {
+            return Err(
+                self.unsupported("a call through a pointer must name every result before the last that it names")
+            );
+        }
+        Ok(types)
     }
 
     fn launch_state(&mut self, inputs: Inputs) -> Words {

@@ -14,6 +14,7 @@ mod cross_lane;
 mod dead_code;
 mod entry;
 mod float;
+mod inline_asm;
 mod int32;
 mod int64;
 mod intrinsic;
@@ -174,9 +175,10 @@ impl<'a> Selector<'a> {
             Op::Atomic(op, memory) => self.atomic(value, Some(op), memory)?,
             Op::CmpXchg(memory) => self.atomic(value, None, memory)?,
             Op::Fence(memory) => self.fence(memory),
-            Op::Call(_) | Op::CallIndirect => self.call(value),
+            Op::Call(_) | Op::CallIndirect => self.call(value)?,
             Op::Result(number) => self.buffers.slots[value.index()] = self.buffers.later_results[&(args[0], number)],
             Op::Intrinsic(intrinsic) => self.intrinsic(value, intrinsic)?,
+            Op::InlineAsm(index) => self.inline_asm(value, &self.func.inline_asms[index as usize])?,
             Op::Matrix(op) => self.matrix(value, op)?,
             _ => return Err(self.cannot_select(value)),
         }
