@@ -51,11 +51,11 @@ impl Selector<'_> {
             }
             Intrinsic::Barrier if self.target.has(Op::SBarrierSignal) => {
                 self.signal_barrier(WORKGROUP_BARRIER);
-                self.control_op(Op::SBarrierWait, WORKGROUP_BARRIER & 0xffff);
+                self.control_op(Op::SBarrierWait, WORKGROUP_BARRIER);
             }
             Intrinsic::Barrier => _ = self.control_op(Op::SBarrier, 0),
             Intrinsic::BarrierSignal => self.signal_barrier(imm),
-            Intrinsic::BarrierWait => _ = self.control_op(Op::SBarrierWait, imm & 0xffff),
+            Intrinsic::BarrierWait => _ = self.control_op(Op::SBarrierWait, imm as i16 as i32),
             Intrinsic::SetPrio => _ = self.control_op(Op::SSetprio, imm & 0xffff),
             Intrinsic::Sleep => _ = self.control_op(Op::SSleep, imm & 0xffff),
             Intrinsic::Waitcnt => _ = self.control_op(Op::SWaitcnt, imm & 0xffff),
