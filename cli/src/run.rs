@@ -26,6 +26,9 @@ pub struct Args {
     /// Where AMD's documents disagree on what an instruction does, take the reading that LLVM does not
     #[arg(long)]
     other_reading: bool,
+    /// Sum dot products and matrix instructions without the hardware's truncation
+    #[arg(long)]
+    exact_sums: bool,
     /// Stop after this many instructions, summed over waves
     #[arg(long, value_name = "N", default_value_t = Settings::default().step_limit)]
     step_limit: u64,
@@ -61,8 +64,8 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<(), Failure> {
 }
 
 fn emulate(args: &Args, code_object: &[u8], file: &LaunchFile) -> Result<Verdict, Failure> {
-    let Args { approximate: approximation, other_reading, step_limit, dynamic_stack, .. } = *args;
-    let settings = Settings { approximation, other_reading, step_limit, dynamic_stack };
+    let Args { approximate: approximation, other_reading, exact_sums, step_limit, dynamic_stack, .. } = *args;
+    let settings = Settings { approximation, other_reading, exact_sums, step_limit, dynamic_stack };
     match wavelift_emu::run(code_object, &file.launch, &settings) {
         Ok(outcome) => Ok(Verdict {
             fault: None,

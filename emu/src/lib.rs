@@ -42,6 +42,9 @@ pub struct Settings {
     /// Where AMD's documents and models disagree on what an instruction does, takes the reading that LLVM does not.
     /// Code that claims to be exact must give the same results both ways.
     pub other_reading: bool,
+    /// Dot products and matrix instructions sum without the hardware's truncation, and keep denormals. This is for
+    /// comparing with references that assume so; no GPU is known to compute that way.
+    pub exact_sums: bool,
     /// The most instructions that all waves together may run.
     pub step_limit: u64,
     /// Bytes of scratch that each lane gets beyond the fixed size, if the kernel has a dynamic stack.
@@ -53,6 +56,7 @@ impl Default for Settings {
         Settings {
             approximation: Approximation::Nearest,
             other_reading: false,
+            exact_sums: false,
             step_limit: 100_000_000,
             dynamic_stack: 16 << 10,
         }

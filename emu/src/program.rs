@@ -44,8 +44,12 @@ pub fn registers(operand: Operand) -> impl Iterator<Item = Reg> + Clone {
 }
 
 impl Step {
-    fn new(target: &Target, inst: Inst, offset: usize, size: usize) -> Checked<Step> {
+    fn new(target: &Target, mut inst: Inst, offset: usize, size: usize) -> Checked<Step> {
         let op = inst.op;
+        if op.is(Flags::DOT) {
+            // Where assembly text cannot select a source's halves, they stay in their places.
+            inst.mods.op_sel_hi |= 0b111 & !target.modifiers(op, Form::Full).op_sel_hi;
+        }
         let Some(mut action) = Action::of(op) else {
             return FaultKind::Instruction.raise(format!("the emulator does not implement {}", target.mnemonic(op)));
         };

@@ -185,11 +185,11 @@ impl Context<'_, '_> {
                 }
             }
             Compute::Packing(function) => {
-                let (target, mods, mode) = (&self.target, &inst.mods, self.wave.mode);
+                let (target, mods, mode, model) = (&self.target, &inst.mods, self.wave.mode, self.sum_model(false));
                 for lane in lanes_of(active) {
                     let (sources, old) = ([a[lane], b[lane], c[lane]], self.wave.lane(inst.defs[0], lane));
                     results[lane] =
-                        function(&Inputs { target, mods, mode, lane, sources, old }) & alu.result.all_ones();
+                        function(&Inputs { target, mods, mode, model, lane, sources, old }) & alu.result.all_ones();
                 }
             }
             Compute::Compare(outcomes) => {

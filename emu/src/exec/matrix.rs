@@ -1,11 +1,11 @@
 //! WMMA and MFMA: which lane and register hold which element, and the sums. Both ignore exec.
 
-use wavelift_isa::{Element, Generation, Inst, InstructionSet, Matrix, MfmaControl};
+use wavelift_isa::{Element, Generation, Inst, Matrix, MfmaControl};
 
 use super::Context;
 use crate::float::dot::{Factor, Model};
 use crate::float::{Env, Format, Rounding};
-use crate::semantics::packing::{byte_formats, dot_model};
+use crate::semantics::packing::byte_formats;
 use crate::semantics::types::Type;
 use crate::wave::Lanes;
 
@@ -21,8 +21,8 @@ fn element_bits(element: Element) -> usize {
 
 /// Element number `item` of one lane's registers.
 fn extract(registers: &[Lanes<u32>], lane: usize, item: usize, bits: usize) -> u64 {
-    let word = |index: usize| u64::from(registers[item * bits / 32 + index][lane]);
-    if bits == 64 { word(0) | word(1) << 32 } else { word(0) >> (item * bits % 32) & ((1 << bits) - 1) }
+    let word = |index: usize| registers.get(item * bits / 32 + index).map_or(0, |register| u64::from(register[lane]));
+    (word(0) | word(1) << 32) >> (item * bits % 32) & u64::MAX >> (64 - bits)
 }
 
 /// The layout of one instruction's operands. RDNA 3 has a copy of A and B in every 16 lanes, and each row of the
@@ -42,8 +42,10 @@ impl Layout {
     fn factor(&self, block: usize, index: usize, k: usize, bits: usize) -> (usize, usize) {
         match self.generation {
             Generation::Cdna => {
-                let run = self.k * self.size * self.blocks / 64;
-                (index + self.size * (block + self.blocks * (k / run)), k % run)
+                // Each group of lanes takes a run of consecutive elements, of 128 bits at most if they are bytes.
+                let groups = 64 / (self.size * self.blocks);
+                let run = if bits == 8 { (self.k / groups).min(16) } else { self.k / groups };
+                (index + self.size * (block + self.blocks * (k / run % groups)), k % run + k / (run * groups) * run)
             }
             Generation::Rdna4 => {
                 let per_lane = (self.k * 16 / self.lanes).max(32 / bits);
@@ -89,10 +91,7 @@ impl Context<'_, '_> {
             is_double: matrix.a == Element::F64,
             result_bits: element_bits(matrix.result),
         };
-        let model = match self.target.instruction_set {
-            InstructionSet::Gfx942 => Model::Cdna3,
-            _ => dot_model(&self.target),
-        };
+        let model = self.sum_model(true);
         let [a, b] =
             [(0, matrix.a), (1, matrix.b)].map(|(source, element)| self.factors(inst, &layout, model, source, element));
         let addends = self.wave.vectors(inst.srcs[2]).to_vec();
@@ -152,10 +151,18 @@ impl Context<'_, '_> {
 
     /// The rows of A or the columns of B, block after block.
     fn factors(&self, inst: &Inst, layout: &Layout, model: Model, source: usize, element: Element) -> Vec<Factor> {
-        let (registers, bits) = (self.wave.vectors(inst.srcs[source]), element_bits(element));
-        let is_plain = layout.generation != Generation::Cdna || layout.is_double;
+        let format = match element {
+            Element::Selected => {
+                let MfmaControl { cbsz, blgp, .. } = MfmaControl::unpack(inst.mods.control);
+                let formats = [Format::FP8, Format::BF8, Format::FP6, Format::BF6, Format::FP4];
+                Some(formats[usize::from([cbsz, blgp][source]).min(4)])
+            }
+            _ => self.element_format(element),
+        };
+        let bits = format.map_or(element_bits(element), |format| format.bits() as usize);
+        let registers = self.wave.vectors(inst.srcs[source]);
+        let is_plain = layout.generation != Generation::Cdna || layout.is_double || element == Element::Selected;
         let control = if is_plain { MfmaControl::default() } else { MfmaControl::unpack(inst.mods.control) };
-        let format = self.element_format(element);
         let negations = [inst.mods.neg, if bits == 16 { inst.mods.abs } else { inst.mods.neg }];
         let negations = negations.map(|mask| (mask | self.double_negation(inst, layout)) >> source & 1);
         let factor = |n: usize| {

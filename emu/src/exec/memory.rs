@@ -12,9 +12,12 @@ use crate::wave::lanes_of;
 
 pub fn handler(op: Op) -> Option<Handler> {
     Some(match (op, op.kind(), op.unit()) {
-        (Op::DsReadB64TrB16, ..) => |cx, inst| cx.load_transposed(inst, 16),
-        (Op::DsReadB64TrB8, ..) => |cx, inst| cx.load_transposed(inst, 8),
-        (Op::DsReadB64TrB4, ..) => |cx, inst| cx.load_transposed(inst, 4),
+        (Op::DsReadB64TrB16, ..) => |cx, inst| cx.load_transposed(inst, 16, 4, 16),
+        (Op::DsReadB64TrB8, ..) => |cx, inst| cx.load_transposed(inst, 8, 8, 16),
+        (Op::DsReadB96TrB6, ..) => |cx, inst| cx.load_transposed(inst, 6, 16, 16),
+        (Op::DsReadB64TrB4, ..) => |cx, inst| cx.load_transposed(inst, 4, 16, 16),
+        (Op::GlobalLoadTrB128, ..) => |cx, inst| cx.load_transposed(inst, 16, 8, 8),
+        (Op::GlobalLoadTrB64, ..) => |cx, inst| cx.load_transposed(inst, 8, 8, 8),
         (_, Kind::Load { .. }, Unit::Smem) => |cx, inst| cx.load_scalar(inst),
         (_, _, Unit::Smem) => return None,
         (_, Kind::Load { .. }, _) => |cx, inst| cx.load(inst),
@@ -164,20 +167,31 @@ impl Context<'_, '_> {
         })
     }
 
-    /// Each 16 lanes read 64 bits apiece as the rows of a matrix with 16 columns; each lane then gets one column.
-    fn load_transposed(&mut self, inst: &Inst, bits: usize) -> Checked {
-        if self.wave.exec() != self.wave.all_lanes() {
-            return FaultKind::Instruction.raise("a transposing load needs every lane to be active");
+    /// Each lane reads `count` elements of `bits` bits. Those of every `columns` lanes are a matrix with that many
+    /// columns, row after row, and each lane gets one column.
+    fn load_transposed(&mut self, inst: &Inst, bits: usize, count: usize, columns: usize) -> Checked {
+        match self.wave.exec() {
+            0 => return Ok(()),
+            exec if exec == self.wave.all_lanes() => {}
+            _ => return FaultKind::Instruction.raise("a transposing load needs every lane to be active"),
         }
-        let mut rows = [[0; 8]; 64];
-        self.each_place(inst, |cx, lane, _, place| cx.read(place, lane, &mut rows[lane]))?;
-        let count = 64 / bits;
-        for lane in 0..self.wave.size {
-            let element = |index: usize| {
-                let row = u64::from_le_bytes(rows[lane / 16 * 16 + (16 * index + lane % 16) / count]);
-                (row >> (bits * (lane % count)) & ((1 << bits) - 1)) << (bits * index)
+        // In a wave of 64, RDNA reads only for the lower half, and hands half of each column to the upper.
+        let readers = self.wave.size * 32 * inst.defs[0].width() / (bits * count);
+        let mut data = [[0; 16]; 64];
+        self.each_place(inst, |cx, lane, _, place| {
+            if lane < readers { cx.read(place, lane, &mut data[lane][..bits * count / 8]) } else { Ok(()) }
+        })?;
+        for lane in 0..readers {
+            let element = |row: usize| {
+                let position = columns * row + lane % columns;
+                let source = u128::from_le_bytes(data[lane / columns * columns + position / count]);
+                (source >> (bits * (position % count)) & ((1 << bits) - 1)) << (bits * row)
             };
-            self.set_lane(inst.defs[0], lane, (0..count).map(element).sum());
+            let (column, registers) = ((0..count).map(element).sum::<u128>(), self.wave.vectors_mut(inst.defs[0]));
+            let width = registers.len();
+            for dword in 0..bits * count / 32 {
+                registers[dword % width][lane + dword / width * readers] = (column >> (32 * dword)) as u32;
+            }
         }
         Ok(())
     }

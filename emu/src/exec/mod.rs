@@ -9,10 +9,11 @@ mod matrix;
 pub mod memory;
 mod scalar;
 
-use wavelift_isa::{Inst, Target};
+use wavelift_isa::{Inst, InstructionSet, Target};
 
 use crate::Settings;
 use crate::error::Checked;
+use crate::float::dot::Model;
 use crate::float::{Env, Format};
 use crate::memory::{GlobalMemory, Lds};
 use crate::program::Step;
@@ -69,6 +70,18 @@ impl Context<'_, '_> {
             Action::Other(handler) => return handler(self, &step.inst),
         }
         Ok(())
+    }
+
+    /// How this target's dot products sum, or its matrix instructions.
+    fn sum_model(&self, is_matrix: bool) -> Model {
+        match self.target.instruction_set {
+            _ if self.settings.exact_sums => Model::Exact,
+            InstructionSet::Gfx90a => Model::Flushing,
+            InstructionSet::Gfx942 if is_matrix => Model::Cdna3,
+            InstructionSet::Gfx942 | InstructionSet::Gfx950 | InstructionSet::Gfx1030 => Model::Exact,
+            InstructionSet::Gfx1100 | InstructionSet::Gfx1150 => Model::Rdna3,
+            InstructionSet::Gfx1200 => Model::Rdna4,
+        }
     }
 
     fn env(&self, format: Format) -> Env {

@@ -46,7 +46,7 @@ impl Env {
 
     /// `v_div_fmas`: an FMA that, if `scales`, also undoes the scaling before its only rounding.
     pub fn div_fmas(&self, a: f64, b: f64, c: f64, scales: bool) -> f64 {
-        if !scales || !(a.is_finite() && b.is_finite() && c.is_finite()) {
+        if !(scales && a.is_finite() && b.is_finite() && c.is_finite()) {
             return self.fma(a, b, c);
         }
         let exponent = if c.abs() >= 2.0 { self.division_scale() } else { -self.division_scale() };

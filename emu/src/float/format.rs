@@ -10,6 +10,8 @@ enum Specials {
     OneNan,
     /// No infinity and no negative zero, whose bits are the only NaN.
     UnsignedZero,
+    /// Every pattern is a number. Such formats are only read.
+    Absent,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,6 +34,10 @@ impl Format {
     /// The 8-bit formats of gfx942.
     pub const FP8_FNUZ: Format = Format::new(4, 3, Specials::UnsignedZero);
     pub const BF8_FNUZ: Format = Format::new(5, 2, Specials::UnsignedZero);
+    /// The narrower formats of gfx950's matrix instructions.
+    pub const FP6: Format = Format::new(2, 3, Specials::Absent);
+    pub const BF6: Format = Format::new(3, 2, Specials::Absent);
+    pub const FP4: Format = Format::new(2, 1, Specials::Absent);
 
     const fn new(exponent_bits: u8, fraction_bits: u8, specials: Specials) -> Format {
         Format { exponent_bits, fraction_bits, specials }
@@ -62,7 +68,7 @@ impl Format {
         match self.specials {
             Specials::Ieee => self.sign() - (1 << self.fraction_bits) - 1,
             Specials::OneNan => self.sign() - 2,
-            Specials::UnsignedZero => self.sign() - 1,
+            Specials::UnsignedZero | Specials::Absent => self.sign() - 1,
         }
     }
 

@@ -18,7 +18,7 @@ use crate::memory::allocation_address;
 pub(crate) type Header = FileHeader64<LE>;
 
 /// The most memory that a code object's segments may span.
-const MAX_IMAGE: u64 = 1 << 30;
+const MAX_IMAGE: u64 = 1 << 28;
 const ELFOSABI_AMDGPU_HSA: u8 = 64;
 const NT_AMDGPU_METADATA: u32 = 32;
 
@@ -114,6 +114,7 @@ impl CodeObject {
     }
 
     fn map_segments(&mut self, header: &Header, file: &[u8]) -> Result<(), Error> {
+        let mut contents = Vec::new();
         for segment in header.program_headers(LE, file)?.iter().filter(|segment| segment.p_type(LE) == elf::PT_LOAD) {
             if self.segments.is_empty() {
                 self.file_address = segment.p_vaddr(LE);
@@ -125,13 +126,16 @@ impl CodeObject {
                 return bad(format!("the segments span more than the limit of {MAX_IMAGE} bytes"));
             }
             let range = start as usize..end as usize;
-            if range.start < self.image.len() || range.len() < data.len() {
+            if range.start < self.segments.last().map_or(0, |last| last.range.end) || range.len() < data.len() {
                 return bad("the segments overlap or do not ascend");
             }
-            self.image.resize(range.end, 0);
-            self.image[range.start..][..data.len()].copy_from_slice(data);
+            contents.push((range.start, data));
             let has = |flag| segment.p_flags(LE) & flag != 0;
             self.segments.push(Segment { range, is_writable: has(elf::PF_W), is_executable: has(elf::PF_X) });
+        }
+        self.image = vec![0; self.segments.last().map_or(0, |last| last.range.end)];
+        for (start, data) in contents {
+            self.image[start..][..data.len()].copy_from_slice(data);
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Lane-wise instructions that take a register apart or put one together: dot products, packing conversions, byte
 //! operations. Each gets its sources as they are in the registers, and reads the modifiers for itself.
 
-use wavelift_isa::{Features, InstructionSet, Mods, Target};
+use wavelift_isa::{Features, Mods, Target};
 
 use super::alu::{Alu, Compute, bit_field};
 use super::types::Type;
@@ -13,6 +13,7 @@ pub struct Inputs<'a> {
     pub target: &'a Target,
     pub mods: &'a Mods,
     pub mode: Mode,
+    pub model: Model,
     pub lane: usize,
     pub sources: [u64; 3],
     /// What the result's register held.
@@ -24,16 +25,6 @@ pub type PackingFn = fn(&Inputs) -> u64;
 /// The 8-bit formats of a target: E4M3, and E5M2.
 pub fn byte_formats(target: &Target) -> [Format; 2] {
     if target.supports(Features::OCP_FP8) { [Format::FP8, Format::BF8] } else { [Format::FP8_FNUZ, Format::BF8_FNUZ] }
-}
-
-/// How a target's dot product instructions sum.
-pub fn dot_model(target: &Target) -> Model {
-    match target.instruction_set {
-        InstructionSet::Gfx90a => Model::Flushing,
-        InstructionSet::Gfx942 | InstructionSet::Gfx950 | InstructionSet::Gfx1030 => Model::Exact,
-        InstructionSet::Gfx1100 | InstructionSet::Gfx1150 => Model::Rdna3,
-        InstructionSet::Gfx1200 => Model::Rdna4,
-    }
 }
 
 const FP8: usize = 0;
@@ -104,12 +95,14 @@ pub(super) fn named(text: &str) -> Option<Alu> {
         "dot2_i32_i16" => |it| it.selected_halves().integer_dot(16, 0b111),
         "dot2_u32_u16" => |it| it.selected_halves().integer_dot(16, 0),
         "dot2c_i32_i16" => |it| it.integer_dot(16, 0b111),
-        "dot4_i32_i8" | "dot4c_i32_i8" => |it| it.integer_dot(8, 0b111),
-        "dot4_u32_u8" => |it| it.integer_dot(8, 0),
-        "dot4_i32_iu8" => |it| it.integer_dot(8, it.mods.neg | 0b100),
-        "dot8_i32_i4" | "dot8c_i32_i4" => |it| it.integer_dot(4, 0b111),
-        "dot8_u32_u4" => |it| it.integer_dot(4, 0),
-        "dot8_i32_iu4" => |it| it.integer_dot(4, it.mods.neg | 0b100),
+        "dot4c_i32_i8" => |it| it.integer_dot(8, 0b111),
+        "dot8c_i32_i4" => |it| it.integer_dot(4, 0b111),
+        "dot4_i32_i8" => |it| it.selected_halves().integer_dot(8, 0b111),
+        "dot4_u32_u8" => |it| it.selected_halves().integer_dot(8, 0),
+        "dot4_i32_iu8" => |it| it.selected_halves().integer_dot(8, it.mods.neg | 0b100),
+        "dot8_i32_i4" => |it| it.selected_halves().integer_dot(4, 0b111),
+        "dot8_u32_u4" => |it| it.selected_halves().integer_dot(4, 0),
+        "dot8_i32_iu4" => |it| it.selected_halves().integer_dot(4, it.mods.neg | 0b100),
         _ => return None,
     };
     let result = match text {
@@ -273,7 +266,7 @@ impl Inputs<'_> {
     }
 
     fn dot2(&self, factor: Format, result: Format, is_packed: bool) -> u64 {
-        let model = dot_model(self.target);
+        let model = self.model;
         let Mods { neg, abs, .. } = *self.mods;
         let factors = |source: usize| {
             let sign_if = |mask: u8| u64::from(mask >> source & 1) << 15;
@@ -283,14 +276,13 @@ impl Inputs<'_> {
             })
         };
         let [a, b] = [0, 1].map(|source| factors(source).map(|bits| model.factor(factor, bits)));
-        let addend =
-            if is_packed { self.sources[2] ^ u64::from(neg >> 2 & 1) << 31 } else { self.signed(2, result.bits()) };
+        let addend = self.signed(2, result.bits());
         let sum = model.accumulate(&a, &b, 16, result, addend);
         if self.mods.clamp { result.narrow(clamp_to_unit(result.widen(sum), true), Rounding::Nearest) } else { sum }
     }
 
     fn dot4(&self, kinds: [usize; 2]) -> u64 {
-        let model = dot_model(self.target);
+        let model = self.model;
         let factor = |source: usize, i| model.factor(byte_formats(self.target)[kinds[source]], self.part(source, 8, i));
         let [a, b] = [0, 1].map(|source| [0, 1, 2, 3].map(|i| factor(source, i)));
         model.accumulate(&a, &b, 8, Format::F32, self.signed(2, 32))
