@@ -120,7 +120,7 @@ impl Waits<'_> {
     /// The wait after which the operands of `slot` can be used.
     fn for_operands(&self, slot: &Slot) -> Counts {
         let mut counts = Counts::NONE;
-        if self.in_flight.scalar_results.intersects(slot.scalar_reads | slot.scalar_writes) {
+        if self.in_flight.scalar_results.intersects(slot.scalar_reads | slot.scalar_writes | Scalars::EXEC) {
             counts.scalar = 0;
         }
         if !slot.is(Kind::VECTOR) || self.issued == self.complete {
