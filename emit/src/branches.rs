@@ -3,9 +3,9 @@
 use wavelift_isa::{Op, Target};
 
 use crate::code::Code;
-use crate::liveness;
 use crate::scalars::Scalars;
 use crate::slot::{Kind, Slot};
+use crate::{cmpx, liveness};
 
 /// The most work that runs with no lanes rather than being skipped. Few waves skip it, and all pay for the branch.
 const MAX_UNSKIPPED_COST: u32 = 8;
@@ -23,6 +23,7 @@ pub(crate) fn clean(code: &mut Code, target: &Target) {
             }
         }
         remove_unreachable(code);
+        cmpx::fuse(code, target);
     }
     code.compact();
 }

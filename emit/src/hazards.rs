@@ -1,8 +1,10 @@
 //! Keeps apart the instructions that the hardware does not keep apart itself, on every path.
 //!
-//! It runs after the waits are placed, because each of those is a wait state too. Nothing that comes later takes an
-//! instruction away.
+//! [`resolve`] runs after the waits are placed, because each of those is a wait state too.
+//! Nothing that comes later takes an instruction away.
 
+mod denorm_mode;
+mod fill;
 mod forwarding;
 mod matrix;
 mod replay;
@@ -14,10 +16,13 @@ use wavelift_isa::{Errata, Target};
 
 use crate::code::Code;
 
-/// Replaces the instructions that a target gets wrong. What it writes needs waits and wait states like any other code.
-pub(crate) fn replace_faulty_instructions(code: &mut Code, target: &Target) {
+/// Replaces the instructions that a target gets wrong, and moves others so that fewer idle ones will be needed.
+pub(crate) fn avoid(code: &mut Code, target: &Target) {
     if target.has_erratum(Errata::SHIFT64_HIGH_REGISTER) {
         shift64::move_amounts(code, target);
+    }
+    if target.has_erratum(Errata::MANUAL_WAIT_STATES) {
+        fill::fill_gaps(code, target);
     }
 }
 
@@ -27,6 +32,9 @@ pub(crate) fn resolve(code: &mut Code, target: &Target) {
     }
     if target.xnack.may_be_on() {
         replay::break_runs(code);
+    }
+    if target.has_erratum(Errata::ATOMIC_DENORM_MODE) {
+        denorm_mode::delay_switches(code);
     }
     forwarding::resolve(code, target);
     if target.has_erratum(Errata::SGPR_READ) {

@@ -67,22 +67,25 @@ impl Pipelines {
     /// The codes of the nearest unfinished producer in each pipeline, or 0.
     fn await_sources(&mut self, group: &[Slot]) -> [u16; 2] {
         let mut latest = [0; 2];
-        let mut cover =
-            |register: usize| latest = [VALU, TRANS].map(|unit| latest[unit].max(self.writer[register][unit]));
+        let mut cover = |register: usize| {
+            let writer = self.writer[register];
+            latest = [latest[VALU].max(writer[VALU]), latest[TRANS].max(writer[TRANS])];
+        };
         group[0].scalar_reads.for_each(&mut cover);
         for half in group {
             for span in half.vector_reads() {
                 span.range().for_each(|register| cover(Scalars::COUNT + register));
             }
         }
-        [(VALU, VALU_REACH, VALU_DEP_1), (TRANS, TRANS_REACH, TRANS_DEP_1)].map(|(unit, reach, nearest)| {
+        let mut code = |unit: usize, reach: u32, nearest: u16| {
             let distance = self.issued[unit] - latest[unit];
             if latest[unit] <= self.finished[unit] || distance >= reach {
                 return 0;
             }
             self.finished[unit] = latest[unit];
             nearest + distance as u16
-        })
+        };
+        [code(VALU, VALU_REACH, VALU_DEP_1), code(TRANS, TRANS_REACH, TRANS_DEP_1)]
     }
 
     fn issue(&mut self, group: &[Slot]) {

@@ -5,6 +5,7 @@
 //! Calls are `s_swappc_b64` and returns `s_setpc_b64`. Neither SCC nor VCC is live from one block to another.
 
 mod branches;
+mod cmpx;
 mod code;
 mod error;
 mod flow;
@@ -60,7 +61,7 @@ impl Emitter {
         code.load(function, target)?;
         branches::clean(code, target);
         after("clean branches");
-        hazards::replace_faulty_instructions(code, target);
+        hazards::avoid(code, target);
         vcc::rename_masks(code, target);
         shrink::choose_encodings(code, target);
         after("shrink");

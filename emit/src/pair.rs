@@ -113,7 +113,7 @@ impl Half {
 
 /// Which of the two must exchange its first sources for them to issue together, if they can.
 fn fit(slots: &[Slot], halves: [Half; 2], target: &Target) -> Option<[bool; 2]> {
-    let [one, other] = halves.map(|half| &slots[half.place as usize - 1]);
+    let (one, other) = (&slots[halves[0].place as usize - 1], &slots[halves[1].place as usize - 1]);
     // On RDNA 4, the second of two moves reads through the port of the third source.
     let are_moves =
         target.generation == Generation::Rdna4 && one.inst.op == Op::VMovB32 && other.inst.op == Op::VMovB32;

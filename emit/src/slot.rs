@@ -186,7 +186,8 @@ impl Slot {
     #[inline]
     pub fn vector_sources(&self) -> [Span; 3] {
         // The fourth source is always scalar.
-        [0, 1, 2].map(|index| Span::of(self.inst.srcs[index]))
+        let [first, second, third, _] = self.inst.srcs;
+        [Span::of(first), Span::of(second), Span::of(third)]
     }
 
     /// The sources, and the result if it shows what that held before.
@@ -200,7 +201,7 @@ impl Slot {
 
     #[inline]
     pub fn vector_results(&self) -> [Span; 2] {
-        self.inst.defs.map(Span::of)
+        [Span::of(self.inst.defs[0]), Span::of(self.inst.defs[1])]
     }
 
     pub fn reads_vector_result_of(&self, earlier: &Slot) -> bool {
@@ -219,7 +220,7 @@ impl Slot {
         match (mods.form, info.encoding) {
             (Form::Sdwa, _) => Sdwa::unpack(mods.control).dst != Select::Dword,
             // The bit that names the high half of other results is where packed math has its first `op_sel_hi`.
-            (_, Encoding::Vop3p) => merges || mods.op_sel_hi & 1 != 0 && !self.is(Kind::MATRIX | Kind::DOT),
+            (_, Encoding::Vop3p) => merges || self.is(Kind::DOT) || mods.op_sel_hi & 1 != 0 && !self.is(Kind::MATRIX),
             (_, encoding) => mods.op_sel & 8 != 0 || merges && encoding == Encoding::Vop3,
         }
     }

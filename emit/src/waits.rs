@@ -20,6 +20,9 @@ use crate::slot::{Kind, Slot, Span, issue_group};
 const LOAD: usize = 0;
 const LDS: usize = 1;
 
+/// How many instructions a wait also serves beyond its own.
+const LOOKAHEAD: usize = 4;
+
 /// Loads to LDS are tracked as loads to registers past the real ones: any such load, one that may overlap anything,
 /// and one for each remainder of an alias set.
 const ANY_LDS: usize = Span::REGISTERS;
@@ -81,21 +84,17 @@ pub(crate) fn insert(code: &mut Code, target: &Target) {
 
 fn innermost_loops(code: &Code) -> Vec<Option<u32>> {
     let mut ends = vec![None; code.labels.len()];
-    let mut last_header = None;
+    // The header and the end of the last one found.
+    let mut last: Option<(usize, u32)> = None;
     for &at in &code.branches {
         let label = code.slots[at as usize].label();
-        if code.labels[label] < at
-            && last_header.is_none_or(|inner| inner == label || ends_before(&ends, inner, code.labels[label]))
-        {
+        let start = code.labels[label];
+        if start < at && last.is_none_or(|(header, end)| header == label || end < start) {
             ends[label] = Some(at);
-            last_header = Some(label);
+            last = Some((label, at));
         }
     }
     ends
-}
-
-fn ends_before(ends: &[Option<u32>], label: usize, slot: u32) -> bool {
-    ends[label].is_some_and(|end| end < slot)
 }
 
 impl Waits<'_> {
@@ -195,6 +194,14 @@ impl Waits<'_> {
         counts
     }
 
+    /// What the instructions just after the first of `slots` will wait for. Waiting for that at once saves their waits,
+    /// and loses no more overlap than those few instructions are long.
+    fn for_next_few(&self, slots: &[Slot]) -> Counts {
+        let is_brief = |slot: &Slot| !slot.is(Kind::LOAD | Kind::MATRIX | Kind::EFFECT | Kind::LABEL);
+        let reached = slots.windows(2).take(LOOKAHEAD).take_while(|pair| is_brief(&pair[0]));
+        reached.fold(Counts::NONE, |counts, pair| counts.and(self.for_operands(&pair[1])))
+    }
+
     /// What `slot` waits for because of what it is, whatever its operands.
     fn for_effect(&self, slot: &Slot) -> Counts {
         let counts_stores_apart = self.target.supports(Features::STORE_COUNTER);
@@ -246,7 +253,11 @@ impl Waits<'_> {
     }
 
     fn issue(&mut self, slot: &Slot) {
-        let result = slot.vector_results()[0].range();
+        let mut result = slot.vector_results()[0].range();
+        if !result.is_empty() && slot.kind.contains(Kind::BUFFER | Kind::STORE) {
+            // A buffer atomic returns in place of its data, which for a compare-and-swap is wider than the result.
+            result = slot.vector_sources()[1].range();
+        }
         let mut kinds = Counters::empty();
         if slot.is(Kind::SMEM | Kind::MESSAGE) {
             kinds = Counters::SCALAR_LOAD;
@@ -281,7 +292,10 @@ impl Waits<'_> {
 
     /// The state after a function's entry wait, and after a call.
     fn cross_call(&mut self) {
+        // LDS accesses are done too, but a barrier should not have to be checked against another function's waits.
+        let lds = self.in_flight.kinds & Counters::LDS;
         self.apply(Counts::ZERO);
+        self.in_flight.kinds |= lds;
         self.in_flight.kinds.set(Counters::VECTOR_STORE, self.target.supports(Features::STORE_COUNTER));
     }
 }
@@ -316,6 +330,8 @@ impl Analysis for Waits<'_> {
                 counts = counts.and(self.for_effect(slot));
             } else if let Some(end) = slot.is(Kind::LABEL).then(|| self.loop_ends[slot.label()]).flatten() {
                 counts = counts.and(self.for_loop(&slots[at..end as usize]));
+            } else if counts != Counts::NONE {
+                counts = counts.and(self.for_next_few(&slots[at..]));
             }
         }
         if slot.is(Kind::FENCE) {

@@ -25,7 +25,7 @@ const SETREG_TO_HWREG: u8 = 2;
 const WIDE_STORE_TO_OVERWRITE: u8 = 2;
 
 #[derive(Clone, Copy)]
-struct Recent {
+pub(super) struct Recent {
     at: u32,
     since: u8,
     reach: u8,
@@ -33,7 +33,7 @@ struct Recent {
 
 type Window = SmallVec<[Recent; 8]>;
 
-struct WaitStates<'a> {
+pub(super) struct WaitStates<'a> {
     target: &'a Target,
     /// Whether the target has the further rules of gfx942.
     forwards: bool,
@@ -43,13 +43,7 @@ struct WaitStates<'a> {
 }
 
 pub(super) fn insert(code: &mut Code, target: &Target) {
-    let slow_readers = Kind::DPP | Kind::MATRIX | Kind::PERMLANE | Kind::ONE_LANE | Kind::CALL | Kind::RETURN;
-    let mut analysis = WaitStates {
-        target,
-        forwards: target.has_erratum(Errata::FORWARDING_WAIT_STATES),
-        tracks_every_write: code.kinds.intersects(slow_readers),
-        recent: Window::new(),
-    };
+    let mut analysis = WaitStates::new(code, target);
     flow::solve(code, &mut analysis);
 }
 
@@ -66,9 +60,19 @@ fn when(condition: bool, wait_states: u8) -> u8 {
     if condition { wait_states } else { 0 }
 }
 
-impl WaitStates<'_> {
+impl<'a> WaitStates<'a> {
+    pub fn new(code: &Code, target: &'a Target) -> WaitStates<'a> {
+        let slow_readers = Kind::DPP | Kind::MATRIX | Kind::PERMLANE | Kind::ONE_LANE | Kind::CALL | Kind::RETURN;
+        WaitStates {
+            target,
+            forwards: target.has_erratum(Errata::FORWARDING_WAIT_STATES),
+            tracks_every_write: code.kinds.intersects(slow_readers),
+            recent: Window::new(),
+        }
+    }
+
     /// The most wait states that anything may need after `first`.
-    fn reach(&self, first: &Slot) -> u8 {
+    pub fn reach(&self, first: &Slot) -> u8 {
         if first.is(Kind::MATRIX) {
             matrix::reach(first, self.target)
         } else if first.is(Kind::VALU) {
@@ -86,7 +90,7 @@ impl WaitStates<'_> {
         }
     }
 
-    fn between(&self, first: &Slot, then: &Slot) -> u8 {
+    pub fn between(&self, first: &Slot, then: &Slot) -> u8 {
         if first.is(Kind::SALU) {
             return self.after_salu(first, then);
         }
@@ -137,13 +141,14 @@ impl WaitStates<'_> {
             return 0;
         }
         // Only a chain of one kind of dot product has its sum forwarded.
+        let is_alike = (first.inst.op, first.inst.mods.form) == (then.inst.op, then.inst.mods.form);
         let is_factor = then.vector_sources()[..2].iter().any(|source| source.overlaps(result));
         let forwarded = self.forwards
             && then.is(Kind::VALU | Kind::TO_LDS)
             && (first.writes_part()
                 || reads && first.is(Kind::TRANS) && !then.is(Kind::TRANS)
                 || is_factor && then.is(Kind::ONE_LANE));
-        when(first.is(Kind::DOT) && (first.inst.op != then.inst.op || is_factor), DOT_TO_OTHER)
+        when(first.is(Kind::DOT) && (is_factor || !is_alike), DOT_TO_OTHER)
             .max(when(reads && then.is(Kind::DPP | Kind::MATRIX | Kind::PERMLANE), VGPR_TO_CROSS_LANE))
             .max(forwarded.into())
     }

@@ -78,6 +78,22 @@ fn keeps_scalar_code_that_only_the_next_trip_reads() {
 }
 
 #[test]
+fn a_comparison_that_only_narrows_exec_writes_it() {
+    let fuses = |between: &str, after: &str| {
+        let text = format!(
+            "v_cmp_lt_u32 s0, v0, v1 | {between} | s_and_saveexec_b32 s1, s0 | v_mov_b32 v2, 0
+             s_or_b32 exec_lo, exec_lo, s1 | {after}"
+        );
+        compile(&target("gfx1030"), &text).contains(&"v_cmpx_lt_u32_e32 v0, v1".into())
+    };
+    assert!(fuses("", "") && fuses("v_mov_b32 v3, v0", ""));
+    for between in ["v_mov_b32 v0, 0", "v_mov_b32 v3, s0", "s_mov_b32 exec_lo, -1", "s_denorm_mode 0"] {
+        assert!(!fuses(between, ""), "{between}");
+    }
+    assert!(!fuses("", "v_mov_b32 v3, 0"), "the saved exec is needed");
+}
+
+#[test]
 fn refreshes_vccz_after_a_write_of_half() {
     check_added("gfx942", "0: | s_mov_b32 vcc_lo, s0 | + s_mov_b64 vcc, vcc | s_cbranch_vccz 1");
     check_added("gfx942", "0: | s_mov_b64 vcc, s[0:1] | s_cbranch_vccz 1");

@@ -30,7 +30,8 @@ fn cdna_wait_states() {
         ("v_rcp_f32 v0, v1", "v_rcp_f32 v2, v0", [0, 0, 0]),
         ("v_pk_add_f16 v0, v1, v1", "v_add_f32 v2, v0, v0", [0, 1, 1]),
         ("v_dot2_f32_f16 v0, v1, v2, v0", "v_add_f32 v2, v0, v0", [3, 3, 3]),
-        ("v_dot2_f32_f16 v0, v1, v2, v0", "v_dot2_f32_f16 v0, v1, v2, v0", [0, 0, 0]),
+        ("v_dot2c_f32_f16 v0, v1, v2", "v_dot2c_f32_f16 v0, v1, v2", [0, 0, 0]),
+        ("v_dot2_u32_u16 v0, v1, v2, v0", "v_dot2_u32_u16 v0, v1, v2, v0", [0, 1, 1]),
         ("global_store_dwordx4 v0, v[4:7], s[0:1]", "v_mov_b32 v5, 0", [1, 2, 2]),
         ("s_mov_b32 m0, s0", "s_sendmsg 1", [1, 1, 1]),
         ("s_setreg_b32 hwreg(HW_REG_MODE), s0", "s_getreg_b32 s1, hwreg(HW_REG_MODE)", [2, 2, 2]),
@@ -62,6 +63,17 @@ fn wait_states_hold_on_the_shortest_path() {
 }
 
 #[test]
+fn independent_work_fills_the_wait_states() {
+    check(
+        "gfx942",
+        "v_cmp_eq_u32 s[0:1], v0, v1 | v_cndmask_b32 v2, v0, v1, s[0:1] | v_not_b32 v0, v2 | v_not_b32 v3, v4
+         v_not_b32 v4, v5 | v_not_b32 v6, v7",
+        "v_cmp_eq_u32_e32 vcc, v0, v1 | v_not_b32_e32 v3, v4 | v_not_b32_e32 v4, v5 | v_cndmask_b32_e32 v2, v0, v1, vcc
+         v_not_b32_e32 v0, v2 | v_not_b32_e32 v6, v7",
+    );
+}
+
+#[test]
 fn breaks_a_run_that_a_replay_would_corrupt() {
     let loads = |between| format!("s_load_dword s4, s[0:1], 0 | {between} s_load_dwordx2 s[0:1], s[0:1], 0");
     check_added("gfx942", &loads("+ s_nop 0 |"));
@@ -76,10 +88,17 @@ fn moves_a_shift_amount_out_of_the_last_register() {
     check(
         "gfx90a",
         "v_lshlrev_b64 v[0:1], v7, v[0:1]",
-        "v_swap_b32 v6, v2 | v_swap_b32 v7, v3 | v_lshlrev_b64 v[0:1], v3, v[0:1] | v_swap_b32 v6, v2 | v_swap_b32 v7, v3",
+        "v_swap_b32 v6, v2 | v_swap_b32 v7, v3 | v_lshlrev_b64 v[0:1], v3, v[0:1]
+         v_swap_b32 v6, v2 | v_swap_b32 v7, v3",
     );
     check_added("gfx90a", "v_mov_b32 v8, 0 | v_lshlrev_b64 v[0:1], v7, v[2:3]");
     check_added("gfx942", "v_lshlrev_b64 v[0:1], v7, v[2:3]");
+}
+
+#[test]
+fn rdna2_keeps_a_mode_switch_from_a_float_atomic() {
+    check_added("gfx1030", "global_atomic_fmax v0, v1, s[0:1] | s_sleep 1 | + s_nop 1 | s_denorm_mode 0");
+    check_added("gfx1030", "global_atomic_smax v0, v1, s[0:1] | s_denorm_mode 0");
 }
 
 const AWAIT_VGPRS: &str = "+ s_waitcnt_depctr depctr_va_vdst(0)";

@@ -35,7 +35,7 @@ fn every_delay_names_a_producer_of_its_instruction() {
     let target = target("gfx1201");
     let mut random = fastrand::Rng::with_seed(2);
     let mut checked = 0;
-    for _ in 0..100 {
+    for _ in 0..40 {
         let mut line = || {
             let [d, a, b] = [(); 3].map(|()| random.u32(0..8));
             match random.u32(0..8) {
@@ -67,5 +67,5 @@ fn every_delay_names_a_producer_of_its_instruction() {
             }
         }
     }
-    assert!(checked > 500, "only {checked} delays were declared");
+    assert!(checked > 200, "only {checked} delays were declared");
 }

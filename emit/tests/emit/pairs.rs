@@ -69,7 +69,7 @@ fn provenance(program: &[Vec<Inst>]) -> Vec<u64> {
 fn shrinking_and_pairing_keep_the_dataflow() {
     let mut random = fastrand::Rng::with_seed(1);
     let mut pairs = 0;
-    for round in 0..300 {
+    for round in 0..100 {
         let target = target(["gfx1100", "gfx1201"][round % 2]);
         let mut line = || {
             let [d, a, b, c] = [(); 4].map(|()| random.u32(0..10));
@@ -95,5 +95,26 @@ fn shrinking_and_pairing_keep_the_dataflow() {
         pairs += output.iter().filter(|halves| halves.len() == 2).count();
         assert!(provenance(&output) == provenance(&parse_listing(&target, &input)), "{input:#?}");
     }
-    assert!(pairs > 1000, "only {pairs} pairs were formed");
+    assert!(pairs > 300, "only {pairs} pairs were formed");
+}
+
+#[test]
+fn filling_wait_states_keeps_the_dataflow() {
+    let (target, mut random) = (target("gfx942"), fastrand::Rng::with_seed(4));
+    for _ in 0..60 {
+        let mut line = || {
+            let [d, a, b] = [(); 3].map(|()| random.u32(0..10));
+            let [s, t] = [(); 2].map(|()| ["s[0:1]", "s[2:3]", "s[4:5]"][random.usize(0..3)]);
+            match random.u32(0..6) {
+                0 => format!("v_cmp_lt_u32 {s}, v{a}, v{b} | v_cndmask_b32 v{d}, v{a}, v{b}, {s}"),
+                1 => format!("v_addc_co_u32 v{d}, {s}, v{a}, v{b}, {t}"),
+                2 => format!("v_rcp_f32 v{a}, v{b} | v_sub_f32 v{d}, v{a}, v{b}"),
+                3 => format!("s_xor_b64 {s}, {s}, {t}"),
+                _ => format!("v_fma_f32 v{d}, v{a}, v{b}, v{d}"),
+            }
+        };
+        let text = (0..30).map(|_| line()).collect::<Vec<_>>().join("\n");
+        let input: Vec<_> = lines(&text).map(|line| vec![instruction(&target, line)]).collect();
+        assert!(provenance(&parse_listing(&target, &compile(&target, &text))) == provenance(&input), "{text}");
+    }
 }

@@ -50,7 +50,8 @@ fn renames_a_short_lived_mask_to_vcc() {
 fn of_two_overlapping_masks_only_one_gets_vcc() {
     check(
         "gfx1030",
-        "v_cmp_eq_u32 s0, v0, v1 | v_cmp_eq_u32 s1, v0, v2 | v_cndmask_b32 v3, v0, v1, s1 | v_cndmask_b32 v4, v0, v1, s0",
+        "v_cmp_eq_u32 s0, v0, v1 | v_cmp_eq_u32 s1, v0, v2 | v_cndmask_b32 v3, v0, v1, s1
+         v_cndmask_b32 v4, v0, v1, s0",
         "v_cmp_eq_u32_e64 s0, v0, v1 | v_cmp_eq_u32_e32 vcc_lo, v0, v2
          v_cndmask_b32_e32 v3, v0, v1, vcc_lo | v_cndmask_b32_e64 v4, v0, v1, s0",
     );

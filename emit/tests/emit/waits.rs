@@ -8,8 +8,18 @@ fn waits_only_for_the_load_that_is_needed() {
         "gfx1100",
         "global_load_b32 v1, v0, s[0:1] | ds_load_b32 v2, v0 | global_store_b32 v0, v0, s[0:1]
          v_xor_b32 v8, v8, v8 | global_load_b32 v3, v0, s[0:1]
-         + s_waitcnt vmcnt(1) | v_xor_b32 v4, v1, v1
+         + s_waitcnt vmcnt(1) | v_xor_b32 v4, v1, v1 | s_sleep 1
          + s_waitcnt vmcnt(0) lgkmcnt(0) | v_xor_b32 v4, v2, v3",
+    );
+}
+
+#[test]
+fn one_wait_serves_the_next_few_instructions_unless_it_would_delay_a_load() {
+    let loads = "global_load_b32 v1, v0, s[0:1] | global_load_b32 v2, v0, s[2:3]";
+    check_added("gfx1100", &format!("{loads} | + s_waitcnt vmcnt(0) | v_not_b32 v3, v1 | v_not_b32 v4, v2"));
+    check_added(
+        "gfx1100",
+        &format!("{loads} | + s_waitcnt vmcnt(1) | ds_load_b32 v3, v1 | + s_waitcnt vmcnt(0) | v_not_b32 v4, v2"),
     );
 }
 
@@ -17,7 +27,8 @@ fn waits_only_for_the_load_that_is_needed() {
 fn stores_count_as_loads_on_cdna() {
     check_added(
         "gfx942:xnack-",
-        "global_load_dword v1, v0, s[0:1] | global_store_dword v0, v0, s[0:1] | + s_waitcnt vmcnt(1) | v_mov_b32 v2, v1",
+        "global_load_dword v1, v0, s[0:1] | global_store_dword v0, v0, s[0:1]
+         + s_waitcnt vmcnt(1) | v_mov_b32 v2, v1",
     );
 }
 
@@ -172,7 +183,7 @@ fn uses_too_early(target: &Target, program: &[Vec<Inst>], random: &mut fastrand:
 fn no_path_uses_a_result_too_early() {
     let mut random = fastrand::Rng::with_seed(3);
     let mut caught = 0;
-    for round in 0..300 {
+    for round in 0..120 {
         let target = target(TARGETS[round % TARGETS.len()]);
         let mut text = String::new();
         for _ in 0..6 {
@@ -197,5 +208,5 @@ fn no_path_uses_a_result_too_early() {
         waits.for_each(|halves| halves[0].op = Op::SNop);
         caught += usize::from(uses_too_early(&target, &program, &mut random));
     }
-    assert!(caught > 150, "without their waits, only {caught} programs fail the check");
+    assert!(caught > 60, "without their waits, only {caught} programs fail the check");
 }

@@ -113,6 +113,8 @@ bitflags! {
         const NEGATIVE_UNALIGNED_SCRATCH_OFFSET = 1 << 14;
         /// A scratch access with both addresses goes astray if adding them carries out of the low two bits.
         const SCRATCH_SVS_SWIZZLE = 1 << 15;
+        /// `s_denorm_mode` must not closely follow a floating-point atomic.
+        const ATOMIC_DENORM_MODE = 1 << 16;
     }
 }
 
@@ -226,7 +228,7 @@ const GFX1030: Processor = Processor {
     elf_machine: 0x36,
     instruction_set: InstructionSet::Gfx1030,
     features: RDNA.union(set!(Features: SCRATCH_BASE_BY_SETREG SDWA IEEE_MODE)),
-    errata: Errata::empty(),
+    errata: Errata::ATOMIC_DENORM_MODE,
     constant_bus: 2,
     addressable_sgprs: 106,
     max_vgprs: 256,
