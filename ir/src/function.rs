@@ -7,7 +7,7 @@ use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
-use crate::{Attributes, Flags, FpMode, Loc, Op, Param, Type};
+use crate::{Attributes, Error, Flags, FpMode, Loc, Op, Param, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default)]
 pub struct Value(u32);
@@ -129,6 +129,8 @@ pub struct Function {
     pub values: PrimaryMap<Value, Inst>,
     pub blocks: PrimaryMap<Block, BlockData>,
     pub inline_asms: Vec<InlineAsm>,
+    /// Why its body could not be read. That is an error only if a kernel or an export reaches it.
+    pub refusal: Option<Error>,
     arg_pool: Vec<Value>,
     constant_pool: Vec<u128>,
     constants: HashMap<(Type, u128), Value>,

@@ -15,8 +15,6 @@ use wavelift_ir::{
     Terminator, Value,
 };
 
-use crate::symbols::{for_each_reference, is_root};
-
 /// The values that copies may add to a module, besides as many again as it has.
 const GROWTH_BUDGET: usize = 200_000;
 /// What `alwaysinline` may add on top of that.
@@ -66,7 +64,7 @@ impl Inline {
         self.survey(module);
         self.decide(module);
         let mut remaining: Vec<FuncId> =
-            module.functions.iter().filter(|(_, f)| is_root(f)).map(|(id, _)| id).collect();
+            module.functions.iter().filter(|(_, f)| f.is_root()).map(|(id, _)| id).collect();
         let pointers = module.globals.values().flat_map(|global| &global.pointers);
         remaining.extend(pointers.filter_map(|&(_, to, _)| as_function(to)));
         let mut done = vec![false; module.functions.len()];
@@ -81,7 +79,7 @@ impl Inline {
             }
             let func = &mut module.functions[id];
             if done.len() > 1 {
-                for_each_reference(func, |to| remaining.extend(as_function(to)));
+                func.for_each_reference(|to| remaining.extend(as_function(to)));
             }
             if func.attributes.kernel {
                 settle_modes(func, &self.nodes[id.index()]);
@@ -166,7 +164,7 @@ impl Inline {
         let added: usize = callees.filter(|callee| callee.inlined).map(|callee| callee.size).sum();
         let node = &mut self.nodes[id.index()];
         node.size += added;
-        let copies = (node.callers.len() + usize::from(is_root(func))).saturating_sub(1);
+        let copies = (node.callers.len() + usize::from(func.is_root())).saturating_sub(1);
         let growth = node.size.saturating_mul(copies);
         let affordable = match func.attributes.inlining {
             Inlining::Never => false,

@@ -26,7 +26,7 @@ impl Linked for Function {
     }
 
     fn is_defined(&self) -> bool {
-        !self.is_declaration()
+        !self.is_declaration() || self.refusal.is_some()
     }
 
     fn is_exported(&self) -> bool {
@@ -34,7 +34,7 @@ impl Linked for Function {
     }
 
     fn hide(&mut self) {
-        self.attributes.exported &= self.attributes.kernel || self.is_declaration();
+        self.attributes.exported &= self.attributes.kernel || !self.is_defined();
     }
 }
 

@@ -5,9 +5,11 @@ mod cfg;
 mod dominators;
 mod known_bits;
 mod loops;
+mod reach;
 
 pub use bits::Bits;
 pub use cfg::{Cfg, Pred};
 pub use dominators::Dominators;
 pub use known_bits::KnownBits;
 pub use loops::{Loop, LoopData, Loops};
+pub use reach::Reached;

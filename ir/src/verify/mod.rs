@@ -12,7 +12,7 @@ use cranelift_entity::EntityRef;
 use hashbrown::HashSet;
 
 pub(crate) use self::signature::{Slot, signature};
-use crate::analysis::{Cfg, Dominators};
+use crate::analysis::{Cfg, Dominators, Reached};
 use crate::{
     AddrSpace, Block, Error, ErrorKind, Exit, Function, Global, Loc, Module, Op, Scalar, Symbol, Terminator, Type,
     Value,
@@ -42,7 +42,16 @@ fn verify_unlocated(module: &Module) -> Result<(), Error> {
             .map_err(|problem| invalid(global.loc, format!("the global {:?} {problem}", global.name)))?;
     }
     let mut verifier = Verifier::default();
-    module.functions.values().try_for_each(|func| verifier.run(module, func).map_err(|e| e.in_function(&func.name)))
+    module.functions.values().try_for_each(|func| verifier.run(module, func).map_err(|e| e.in_function(&func.name)))?;
+    check_refusals(module)
+}
+
+fn check_refusals(module: &Module) -> Result<(), Error> {
+    if module.functions.values().all(|func| func.refusal.is_none()) {
+        return Ok(());
+    }
+    let mut functions = module.functions.values().zip(Reached::compute(module).functions);
+    functions.find_map(|(func, reached)| func.refusal.clone().filter(|_| reached)).map_or(Ok(()), Err)
 }
 
 fn invalid(loc: Loc, message: impl Into<String>) -> Error {

@@ -53,6 +53,16 @@ impl<'t> Reader<'t> {
     }
 
     pub(super) fn read_body(&mut self, definition: &Definition<'t>) -> Result<()> {
+        let Err(error) = self.read_body_in_its_mode(definition) else { return Ok(()) };
+        if self.module.functions[definition.id].attributes.kernel || !self.may_set_aside(&error) {
+            return Err(error);
+        }
+        self.module.functions[definition.id].refusal = Some(error);
+        self.values_made += self.func.values.len();
+        Ok(())
+    }
+
+    fn read_body_in_its_mode(&mut self, definition: &Definition<'t>) -> Result<()> {
         let (id, extras) = (definition.id, definition.extras);
         self.read_blocks(definition)?;
         let mut mode = self.func.mode;

@@ -95,8 +95,7 @@ impl<'t> Reader<'t> {
                 self.cursor.expect(b',')?;
             }
             if self.cursor.eat_word("metadata") {
-                self.cursor.expect(b'!')?;
-                site.words.push(self.cursor.string()?);
+                site.words.push(self.metadata_word()?);
             } else {
                 let (ty, said) = (self.value_type()?, self.value_attributes()?);
                 if let Some(align) = site.aligns.get_mut(position) {

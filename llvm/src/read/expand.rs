@@ -42,6 +42,12 @@ pub(super) enum Expansion {
     OldAtomic(AtomicOp),
     WaveCompare,
     MoveDpp,
+    ActiveLanes,
+    LeadingSigns,
+    MulHigh24 {
+        signed: bool,
+    },
+    FastDivide,
 }
 
 impl Reader<'_> {
@@ -119,6 +125,20 @@ impl Reader<'_> {
             Expansion::MaskedStore => return self.masked_access(false, site, results),
             Expansion::OldAtomic(op) => self.old_atomic(op, site)?,
             Expansion::WaveCompare => self.wave_compare(site)?,
+            Expansion::LeadingSigns => self.leading_signs(args[0]),
+            Expansion::MulHigh24 { signed } => {
+                let (mut build, shift) = (self.build(), if signed { BinaryOp::AShr } else { BinaryOp::LShr });
+                let [a, b] = [args[0], args[1]].map(|factor| {
+                    let at_top = build.binary_imm(BinaryOp::Shl, factor, 8);
+                    build.binary_imm(shift, at_top, 8)
+                });
+                build.binary(if signed { BinaryOp::SMulHigh } else { BinaryOp::UMulHigh }, a, b)
+            }
+            Expansion::FastDivide => {
+                self.flags |= Flags::ULP_1 | Flags::ULP_2 | Flags::ULP_2_5;
+                self.build().float(FloatOp::Div, args)
+            }
+            Expansion::ActiveLanes => self.active_lanes(site)?,
             Expansion::MoveDpp => {
                 site.args.insert(0, self.func.undef(ty));
                 self.build().intrinsic(Intrinsic::UpdateDpp, ty, &site.args)
@@ -126,6 +146,30 @@ impl Reader<'_> {
         };
         results.push(result);
         Ok(())
+    }
+
+    /// `llvm.read_register`, of the one register that means something to a program.
+    fn active_lanes(&mut self, site: &Site) -> Result<Value> {
+        let shift = match (&site.words[..], site.results[0]) {
+            (["exec"], Type::I64) | (["exec_lo"], Type::I32) => 0,
+            (["exec_hi"], Type::I32) => 32,
+            _ => return Err(self.unsupported("reading a register other than exec, exec_lo and exec_hi")),
+        };
+        let mut build = self.build();
+        let always = build.int(Type::I1, 1);
+        let lanes = build.intrinsic(Intrinsic::Ballot, Type::I64, &[always]);
+        let lanes = build.binary_imm(BinaryOp::LShr, lanes, shift);
+        Ok(build.resize(site.results[0], lanes, false))
+    }
+
+    /// How many high bits equal the sign, or -1 if all do.
+    fn leading_signs(&mut self, value: Value) -> Value {
+        let mut build = self.build();
+        let sign = build.binary_imm(BinaryOp::AShr, value, 31);
+        let differing = build.binary(BinaryOp::Xor, value, sign);
+        let count = build.push(Op::Unary(UnaryOp::LeadingZeros), Type::I32, &[differing]);
+        let (none, all_ones) = (build.icmp_imm(IntCond::Eq, differing, 0), build.i32(-1));
+        build.select(none, all_ones, count)
     }
 
     fn three_way(&mut self, signed: bool, ty: Type, a: Value, b: Value) -> Value {

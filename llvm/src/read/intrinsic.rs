@@ -108,6 +108,7 @@ impl Known {
             "ssa.copy" | "launder.invariant.group" | "strip.invariant.group" => (FirstArgument, "T:T"),
             "annotation" => (FirstArgument, "T:Tppi"),
             "ptr.annotation" => (FirstArgument, "T:Tppip"),
+            "read_register" => (ActiveLanes, "m:"),
             "is.constant" => (IsConstant, "b:*"),
             "objectsize" => (ObjectSize, "n:p#b#b#b"),
             "abs" => (Promising(UnaryOp::Abs, Flags::NSW), "I:I#b"),
@@ -165,6 +166,10 @@ impl Known {
             | "s.prefetch.data"
             | "unreachable" => return Some(Known::Skipped),
             "alignbit" => return Some(Known::Direct(Op::FunnelRight, "i:iii")),
+            "sffbh" => (LeadingSigns, "i:i"),
+            "mulhi.u24" => (MulHigh24 { signed: false }, "i:ii"),
+            "mulhi.i24" => (MulHigh24 { signed: true }, "i:ii"),
+            "fdiv.fast" => (FastDivide, "f:ff"),
             "class" => (Class, "b:Fi"),
             "ldexp" => (Ldexp, "F:Fi"),
             "icmp" | "fcmp" => (WaveCompare, "m:TT#i"),
@@ -262,7 +267,9 @@ fn fits(letter: u8, ty: Type, shared: &mut Option<Type>) -> bool {
 
 impl Reader<'_> {
     pub(super) fn intrinsic(&mut self, known: Known, site: &mut Site, results: &mut Values) -> Result<()> {
-        self.take_rounding(site)?;
+        if !matches!(known, Known::Expanded(Expansion::ActiveLanes, _)) {
+            self.take_rounding(site)?;
+        }
         match known {
             Known::Skipped => {}
             Known::Direct(op, signature) => self.direct(op, signature, site, results)?,

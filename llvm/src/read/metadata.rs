@@ -108,6 +108,13 @@ impl<'t> Reader<'t> {
         self.items(mark).map(|items| if items.len() > MOST_ITEMS { Rc::default() } else { items })
     }
 
+    /// A string, alone or as the one item of a tuple.
+    pub(super) fn metadata_word(&mut self) -> Result<&'t str> {
+        let item = self.item()?;
+        let items = if let Item::Node(mark) = item { self.items(mark)? } else { [item].into() };
+        if let [Item::Text(word)] = *items { Ok(word) } else { Err(self.unsupported("this metadata as an argument")) }
+    }
+
     pub(super) fn read_module_flags(&mut self) -> Result<()> {
         let Some(mark) = self.outline.module_flags else { return Ok(()) };
         for &flag in self.items(mark)?.iter() {

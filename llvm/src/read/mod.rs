@@ -50,6 +50,7 @@ struct Reader<'t> {
     /// What has been made so far, against [`limits::VALUES`] and [`limits::DATA_BYTES`].
     values_made: usize,
     data_made: u64,
+    refusals: usize,
 
     func: Function,
     body: body::Body<'t>,
@@ -96,6 +97,7 @@ pub(crate) fn read(text: &str, file: &str, options: &Options) -> Result<Module> 
         depth: 0,
         values_made: 0,
         data_made: 0,
+        refusals: 0,
         func: Function::default(),
         body: Default::default(),
         block: Function::ENTRY,
@@ -135,6 +137,12 @@ impl Reader<'_> {
         let result = read(self);
         self.depth -= 1;
         result
+    }
+
+    /// A library has many functions, and one that is unsupported matters only to its users.
+    fn may_set_aside(&mut self, error: &Error) -> bool {
+        self.refusals += 1;
+        error.kind() == ErrorKind::Unsupported && self.refusals <= limits::REFUSALS
     }
 
     fn too_deep(&self) -> Error {

@@ -30,6 +30,8 @@ pub(super) struct Linkage {
     pub exported: bool,
     /// Says that a variable is defined elsewhere.
     pub external: bool,
+    /// Need not be kept if nothing uses it.
+    pub discardable: bool,
 }
 
 impl<'t> Reader<'t> {
@@ -39,7 +41,14 @@ impl<'t> Reader<'t> {
         for (name, mark, text_bytes) in std::mem::take(&mut self.outline.functions) {
             self.cursor.seek(mark);
             self.start = mark.at;
-            let (mut func, formals) = self.signature()?;
+            let linkage = self.linkage();
+            let optional = (linkage.discardable || !linkage.exported) && !self.cursor.peek_word().ends_with("_kernel");
+            self.cursor.seek(mark);
+            let (mut func, formals) = match self.signature() {
+                // Whatever refers to it reads the signature again, and is refused.
+                Err(error) if optional && self.may_set_aside(&error) => continue,
+                signature => signature?,
+            };
             let extras = self.function_attributes(&mut func)?;
             let id = self.add_function(name, func);
             definitions.push(Definition { id, formals, extras, body: self.cursor.mark(), text_bytes });
@@ -80,15 +89,15 @@ impl<'t> Reader<'t> {
     }
 
     pub(super) fn linkage(&mut self) -> Linkage {
-        let mut linkage = Linkage { exported: true, external: false };
+        let mut linkage = Linkage { exported: true, external: false, discardable: false };
         loop {
             let word = self.cursor.peek_word();
             match word {
                 "private" | "internal" | "hidden" | "available_externally" => linkage.exported = false,
                 "external" | "extern_weak" => linkage.external = true,
-                "linkonce" | "linkonce_odr" | "weak" | "weak_odr" | "common" | "appending" | "default"
-                | "protected" | "dso_local" | "dso_preemptable" | "dllimport" | "dllexport" | "unnamed_addr"
-                | "local_unnamed_addr" => {}
+                "linkonce" | "linkonce_odr" => linkage.discardable = true,
+                "weak" | "weak_odr" | "common" | "appending" | "default" | "protected" | "dso_local"
+                | "dso_preemptable" | "dllimport" | "dllexport" | "unnamed_addr" | "local_unnamed_addr" => {}
                 _ => return linkage,
             }
             self.cursor.advance(word.len());
@@ -121,7 +130,6 @@ impl<'t> Reader<'t> {
             self.cursor.word();
             self.skip_metadata()?;
         }
-        let discardable = self.cursor.peek_word().starts_with("linkonce");
         let linkage = self.linkage();
         let kernel = self.calling_convention()?;
         self.value_attributes()?;
@@ -132,7 +140,7 @@ impl<'t> Reader<'t> {
         let mut func = Function::new(self.symbol_name(name)?, Vec::new(), results, self.default_mode);
         func.loc = loc;
         func.attributes.kernel = kernel;
-        func.attributes.exported = kernel || linkage.exported && !discardable;
+        func.attributes.exported = kernel || linkage.exported && !linkage.discardable;
         let mut formals = Vec::new();
         self.cursor.expect(b'(')?;
         while !self.cursor.eat(b')') {

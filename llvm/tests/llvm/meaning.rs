@@ -85,6 +85,11 @@ fn intrinsics_that_become_several_operations() {
         ("<2 x i8>", "vector.extract.v2i8.v4i8(<4 x i8> <i8 1, i8 2, i8 3, i8 4>, i64 2)", 0x0403),
         ("<3 x i8>", "vector.reverse.v3i8(<3 x i8> <i8 1, i8 2, i8 3>)", 0x010203),
         ("float", "sqrt.float(float 9.0)", f32_bits(3.0)),
+        ("i32", "amdgcn.sffbh.i32(i32 -256)", 24),
+        ("i32", "amdgcn.sffbh.i32(i32 -1)", 0xffff_ffff),
+        ("i32", "amdgcn.mulhi.u24(i32 -1, i32 -1)", 0xffff),
+        ("i32", "amdgcn.mulhi.i24(i32 u0x800000, i32 u0x7f400000)", -0x2000i32 as u32 as u128),
+        ("i32", "read_register.i32(metadata !{!\"exec_lo\"})", 1),
         ("i32", "expect.i32(i32 5, i32 0)", 5),
     ] {
         assert_eq!(value("", ty, &format!("%r = call {ty} @llvm.{call}")), bits, "{call}");

@@ -98,3 +98,11 @@ fn bitcode_is_recognized() {
     let error = wavelift_llvm::parse_bytes(b"BC\xC0\xDE\x35\x14", "k.bc", &Default::default()).unwrap_err();
     assert!(error.message().contains("llvm-dis"), "{error}");
 }
+
+#[test]
+fn an_unsupported_function_of_a_library_matters_only_if_it_is_used() {
+    let library = "define linkonce_odr void @odd() {\ncall void @llvm.made.up()\nret void\n}
+        define internal void @between() {\ncall void @odd()\nret void\n}\n";
+    assert!(try_read(&(function("") + library)).is_ok());
+    refused(&(function("call void @between()") + library), Unsupported, "@llvm.made.up");
+}
