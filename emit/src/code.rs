@@ -1,11 +1,15 @@
 //! A function as one list of instructions and labels, which is how the passes here see it.
 
 use wavelift_isa::machine::Function;
-use wavelift_isa::{Errata, Generation, Inst, Op, Operand, Reg, Target};
+use wavelift_isa::{Errata, Form, Generation, Inst, Op, Operand, Reg, Target};
 
 use crate::Error;
 use crate::scalars::Scalars;
 use crate::slot::{Distance, Kind, Slot};
+
+/// The bits of `s_set_gpr_idx_on` for the first source and for the result.
+const INDEX_SOURCE: i32 = 1;
+const INDEX_RESULT: i32 = 8;
 
 #[derive(Default)]
 pub(crate) struct Code {
@@ -38,6 +42,7 @@ impl Code {
                 match inst.op {
                     Op::ScheduleBarrier => {}
                     Op::SymbolAddress => self.push_symbol_address(inst, target),
+                    Op::IndexedRead | Op::IndexedWrite => self.push_indexed_move(inst, target),
                     op if op != Op::Wait && !target.has(op) => {
                         return internal(format!("{} has no `{}`", target.name, op.info().mnemonic));
                     }
@@ -86,6 +91,28 @@ impl Code {
                 slot.inst.mods.imm = inst.mods.imm;
             }
             self.push(slot, target);
+        }
+    }
+
+    /// The move goes on naming the whole array, so that waits and hazards cover whichever register it reaches.
+    fn push_indexed_move(&mut self, inst: &Inst, target: &Target) {
+        let (writes, index) = (inst.op == Op::IndexedWrite, inst.srcs[1]);
+        let relative = if writes { Op::VMovreldB32 } else { Op::VMovrelsB32 };
+        let (setup, op, finish) = if target.has(relative) {
+            (Inst::new(Op::SMovB32, &[Operand::reg(Reg::M0, 1)], &[index]), relative, None)
+        } else {
+            let indexed_operand = if writes { INDEX_RESULT } else { INDEX_SOURCE };
+            let on = Inst::new(Op::SSetGprIdxOn, &[], &[index]).with_imm(indexed_operand);
+            (on, Op::VMovB32, Some(Inst::new(Op::SSetGprIdxOff, &[], &[])))
+        };
+        self.push(Slot::new(&Inst { loc: inst.loc, ..setup }, target), target);
+        let mut moved = Inst { old: inst.old, loc: inst.loc, ..Inst::new(op, &inst.defs, &inst.srcs[..1]) };
+        moved.mods.form = Form::Short;
+        let mut slot = Slot::new(&moved, target);
+        slot.kind |= Kind::EFFECT | Kind::INDEXED;
+        self.push(slot, target);
+        if let Some(finish) = finish {
+            self.push(Slot::new(&Inst { loc: inst.loc, ..finish }, target), target);
         }
     }
 

@@ -21,6 +21,11 @@ family! { pseudo_rows $
     /// Takes `srcs[0]` bytes (uniform, a multiple of 16) from the stack until the function returns, and sets the SGPR
     /// `defs[0]` to their address, a multiple of `mods.imm`. Clobbers SCC.
     StackAlloc "stack_alloc" Pseudo [] () () Salu {SIDE_EFFECTS WRITES_SCC};
+    /// Sets the VGPR `defs[0]` to the one among the VGPRs `srcs[0]` whose number is in the SGPR `srcs[1]`.
+    IndexedRead "indexed_read" Pseudo [] () () Valu {READS_EXEC WRITES_M0};
+    /// Sets the one among the VGPRs `defs[0]` whose number is in the SGPR `srcs[1]` to the VGPR `srcs[0]`. The others
+    /// keep [`crate::Inst::old`].
+    IndexedWrite "indexed_write" Pseudo [] () () Valu {READS_EXEC READS_OLD WRITES_M0};
     /// Calls the address in the SGPR pair `srcs[0]`, with `srcs[1]` in the SGPRs from `s0` up and `srcs[2]` in the
     /// VGPRs from `v0` up. `defs[0]` are the results, from `v0` up. Clobbers SCC, VCC and M0; keeps exec, and every
     /// other register in the lanes that are off. Arguments and results are as wide as the callee's, read or not.

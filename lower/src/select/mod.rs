@@ -14,6 +14,7 @@ mod cross_lane;
 mod dead_code;
 mod entry;
 mod float;
+mod indexing;
 mod inline_asm;
 mod int32;
 mod int64;

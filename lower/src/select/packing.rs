@@ -130,52 +130,9 @@ impl Selector<'_> {
                 let (word, offset) = self.origin(value);
                 Words::from_elem(self.shift32(BinaryOp::LShr, word.into(), Src::imm(offset)).word(), 1)
             }
-            None => {
-                let (group, offset) = self.split_index(index, bits);
-                let all = self.words(vector);
-                let mut words = self.pick_group(&all, count, group);
-                words[0] = self.shift32(BinaryOp::LShr, words[0].into(), offset).word();
-                words
-            }
+            None => self.extract_anywhere(vector, index, bits),
         };
         self.define_words(value, &words);
-    }
-
-    /// The number of the word, or group of words, that holds an element, and the element's first bit in it.
-    fn split_index(&mut self, index: Value, bits: u32) -> (Src, Src) {
-        let src = self.src(index);
-        let src = if self.is_uniform(index) { self.to_scalar(src) } else { src };
-        if bits >= 32 {
-            return (src, Src::ZERO);
-        }
-        // The shift that takes the offset reads only its low five bits.
-        (
-            self.shift32(BinaryOp::LShr, src, Src::imm((32 / bits).ilog2())),
-            self.shift32(BinaryOp::Shl, src, Src::imm(bits.ilog2())),
-        )
-    }
-
-    /// Halves the candidates once for each bit of `group`.
-    fn pick_group(&mut self, words: &[Word], size: usize, group: Src) -> Words {
-        let mut words = Words::from_slice(words);
-        let mut bit = 1;
-        while words.len() > size {
-            let tested = self.bitwise32(BinaryOp::And, group, Src::imm(bit));
-            let is_odd = self.alu(Op::VCmpNeU32, &[Src::ZERO, tested]);
-            let pairs =
-                words.chunks(2 * size).flat_map(|pair| (0..size).map(move |word| (pair[word], pair.get(size + word))));
-            words = pairs.map(|(even, odd)| odd.map_or(even, |&odd| self.blend(even, odd, is_odd))).collect();
-            bit <<= 1;
-        }
-        words
-    }
-
-    fn blend(&mut self, if_clear: Word, if_set: Word, mask: Src) -> Word {
-        if if_clear == if_set {
-            if_set
-        } else {
-            self.alu(Op::VCndmaskB32, &[if_clear.into(), if_set.into(), mask]).word()
-        }
     }
 
     pub(super) fn insert(&mut self, value: Value) {
@@ -194,19 +151,5 @@ impl Selector<'_> {
             None => self.insert_anywhere(&mut words, &new, index, bits),
         }
         self.define_words(value, &words);
-    }
-
-    fn insert_anywhere(&mut self, words: &mut [Word], new: &[Word], index: Value, bits: u32) {
-        let (group, offset) = self.split_index(index, bits);
-        let field = (bits < 32)
-            .then(|| [Src::imm((1 << bits) - 1), new[0].into()].map(|src| self.shift32(BinaryOp::Shl, src, offset)));
-        for (number, words) in (0..).zip(words.chunks_mut(new.len())) {
-            let is_here = self.alu(Op::VCmpEqU32, &[Src::imm(number), group]);
-            for (word, &new) in words.iter_mut().zip(new) {
-                let new =
-                    field.map_or(new, |[mask, moved]| self.alu(Op::VBfiB32, &[mask, moved, (*word).into()]).word());
-                *word = self.blend(*word, new, is_here);
-            }
-        }
     }
 }
