@@ -78,14 +78,14 @@ fn shorten(code: &mut Code, uses: &mut [u32]) {
         }
         let op = slots[at].inst.op;
         let mut landing = landings.after(slots, labels[slots[at].label()] as usize);
-        if let Some(first) = slots.get(landing).filter(|_| landing > at) {
-            if first.is(Kind::BRANCH) && (first.inst.op == Op::SBranch || first.inst.op == op) {
-                let onward = first.label();
-                uses[slots[at].label()] -= 1;
-                uses[onward] += 1;
-                slots[at].set_label(onward);
-                landing = landings.after(slots, labels[onward] as usize);
-            }
+        if let Some(first) = slots.get(landing).filter(|_| landing > at)
+            && (first.inst.op == Op::SBranch || first.inst.op == op)
+        {
+            let onward = first.label();
+            uses[slots[at].label()] -= 1;
+            uses[onward] += 1;
+            slots[at].set_label(onward);
+            landing = landings.after(slots, labels[onward] as usize);
         }
         let label = slots[at].label();
         let next = landings.after(slots, at + 1);

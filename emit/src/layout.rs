@@ -5,6 +5,7 @@ use wavelift_isa::{Form, Inst, InstError, Op, Operand, Part, Reg, Space, Target,
 
 use crate::code::{self, Code};
 use crate::prefix::{self, AluWait, Prefix};
+use crate::scalars::Scalars;
 use crate::slot::{Distance, Kind, Slot};
 use crate::{Error, branches};
 
@@ -180,7 +181,7 @@ fn lengthen(code: &mut Code, far: &[usize], target: &Target) {
         let halves = [(Operand::Literal(0), Distance::LowToLabel), (high, Distance::None)];
         code.slots.extend(code::pc_relative(Reg::VCC, halves, target));
         let mut jump = Slot::new(&Inst::new(Op::SSetpcB64, &[], &[Operand::reg(Reg::VCC, 2)]), target);
-        (jump.kind, jump.scalar_reads) = (jump.kind - Kind::RETURN | Kind::BRANCH, crate::scalars::Scalars::VCC);
+        (jump.kind, jump.scalar_reads) = ((jump.kind - Kind::RETURN) | Kind::BRANCH, Scalars::VCC);
         jump.set_label(label);
         code.slots.push(jump);
         if opposite.is_some() {

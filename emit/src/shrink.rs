@@ -6,10 +6,10 @@ use crate::code::Code;
 use crate::slot::{Distance, Kind};
 
 /// Multiply-adds, and their short forms: adding to the result, with a literal factor, and with a literal addend.
-const MULTIPLY_ADDS: [(Op, Op, Option<(Op, Op)>); 4] = [
-    (Op::VFmaF32, Op::VFmacF32, Some((Op::VFmamkF32, Op::VFmaakF32))),
-    (Op::VFmaF16, Op::VFmacF16, Some((Op::VFmamkF16, Op::VFmaakF16))),
-    (Op::VMadF32, Op::VMacF32, Some((Op::VMadmkF32, Op::VMadakF32))),
+const MULTIPLY_ADDS: [(Op, Op, Option<[Op; 2]>); 4] = [
+    (Op::VFmaF32, Op::VFmacF32, Some([Op::VFmamkF32, Op::VFmaakF32])),
+    (Op::VFmaF16, Op::VFmacF16, Some([Op::VFmamkF16, Op::VFmaakF16])),
+    (Op::VMadF32, Op::VMacF32, Some([Op::VMadmkF32, Op::VMadakF32])),
     (Op::VFmaF64, Op::VFmacF64, None),
 ];
 
@@ -82,8 +82,8 @@ fn shrink_multiply_add(inst: &mut Inst, target: &Target) {
     }
     let (op, srcs) = match with_literal {
         _ if c == inst.defs[0] && is_vgpr(b) => (accumulate, [a, b, Operand::None]),
-        Some((_, add_literal)) if is_literal(c) && is_vgpr(b) && !is_literal(a) => (add_literal, [a, b, c]),
-        Some((times_literal, _)) if is_vgpr(c) && is_literal(a) != is_literal(b) => {
+        Some([_, add_literal]) if is_literal(c) && is_vgpr(b) && !is_literal(a) => (add_literal, [a, b, c]),
+        Some([times_literal, _]) if is_vgpr(c) && is_literal(a) != is_literal(b) => {
             (times_literal, if is_literal(a) { [b, a, c] } else { [a, b, c] })
         }
         _ => return,

@@ -19,7 +19,7 @@ pub(super) fn fill_gaps(code: &mut Code, target: &Target) {
         }
         let gap_end = first + 1 + usize::from(rules.between(&slots[first], &slots[first + 1]));
         let mut then = first + 1;
-        for at in then..slots.len().min(then + WINDOW) {
+        for at in first + 1..slots.len().min(first + 1 + WINDOW) {
             let slot = &slots[at];
             // A wait for memory may come along with what moves, and must not get ahead of an access.
             let is_fixed = slot.is(Kind::EFFECT | Kind::LABEL | Kind::MEMORY | Kind::MATRIX);
