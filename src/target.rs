@@ -3,8 +3,9 @@
 use std::fmt;
 use std::str::FromStr;
 
+use wavelift_ir::interp::{self, Architecture};
 use wavelift_ir::{Error, ErrorKind, Loc, Module};
-use wavelift_isa::{Generation, TargetError};
+use wavelift_isa::{Generation, InstructionSet, TargetError};
 
 /// A processor and its settings, parsed from a target ID such as `gfx942:xnack-`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +48,19 @@ impl Target {
     /// The lanes in a wave: 32 or 64.
     pub fn wave_size(&self) -> u32 {
         self.0.wave_size
+    }
+
+    /// Settings with which the interpreter gives intrinsics the meaning that they have on this target.
+    pub fn interpreter_options(&self) -> interp::Options {
+        let architecture = match self.0.instruction_set {
+            InstructionSet::Gfx90a => Architecture::Cdna2,
+            InstructionSet::Gfx942 => Architecture::Cdna3,
+            InstructionSet::Gfx950 => Architecture::Cdna4,
+            InstructionSet::Gfx1030 => Architecture::Rdna2,
+            InstructionSet::Gfx1100 | InstructionSet::Gfx1150 => Architecture::Rdna3,
+            InstructionSet::Gfx1200 => Architecture::Rdna4,
+        };
+        interp::Options::new(architecture, self.0.wave_size)
     }
 }
 

@@ -1,21 +1,30 @@
 //! `wavelift run`.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use wavelift_emu::{Approximation, Error, LaunchFile, Mismatch, Settings};
+use wavelift::Compiler;
+use wavelift::ir::{Rounding, interp};
+use wavelift_emu::{Approximation, Argument, Error, Launch, LaunchFile, Mismatch, Settings};
 
 use crate::failure::{Failure, read_input};
+use crate::source;
 
-/// Run a kernel in the emulator, and check what it writes
+/// What the interpreter stands in for when neither the flags nor the input name a target.
+const INTERPRETED_TARGET: &str = "gfx1100";
+
+/// Run a kernel in the emulator or the interpreter, and check what it writes
 #[derive(clap::Args)]
 pub struct Args {
-    /// A code object from any compiler, or - for standard input
+    /// A code object from any compiler, IR (.ll or .wl) to compile first, or - for standard input
     file: PathBuf,
     /// The launch file: the kernel's name, the grid, the arguments and the expected outputs
     #[arg(long, value_name = "JSON")]
     launch: PathBuf,
+    /// Interpret the IR instead of compiling it. If no target is named, intrinsics mean what they do on gfx1100
+    #[arg(long, conflicts_with_all = ["other_reading", "dynamic_stack"])]
+    interpret: bool,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -35,6 +44,8 @@ pub struct Args {
     /// Scratch for each work-item beyond the fixed size, if the kernel has a dynamic stack
     #[arg(long, value_name = "BYTES", default_value_t = Settings::default().dynamic_stack)]
     dynamic_stack: u32,
+    #[command(flatten, next_help_heading = "For IR")]
+    source: source::Args,
 }
 
 fn approximation(word: &str) -> Result<Approximation, &'static str> {
@@ -59,8 +70,56 @@ struct Verdict {
 pub fn run(args: &Args, out: &mut impl Write) -> Result<(), Failure> {
     let input = read_input(&args.file)?;
     let file = LaunchFile::read(&args.launch).map_err(|error| Failure::in_file(&args.launch, error))?;
-    let verdict = emulate(args, &input, &file)?;
+    let is_named_as_ir =
+        args.file == Path::new("-") || args.file.extension().is_some_and(|end| end == "ll" || end == "wl");
+    let verdict = match (input.starts_with(b"\x7fELF"), args.interpret) {
+        (true, true) => return Err(Failure::in_file(&args.file, "--interpret takes IR, and this is a code object")),
+        (false, true) => interpret(args, &input, &file)?,
+        (false, false) if is_named_as_ir || args.source.names_target() => {
+            let module = args.source.module(&input, &args.file)?;
+            let target = args.source.target(&module)?;
+            emulate(args, &Compiler::default().compile(module, &target, &args.source.options())?.bytes, &file)?
+        }
+        _ => emulate(args, &input, &file)?,
+    };
     report(args, &file, &verdict, out)
+}
+
+fn interpret(args: &Args, text: &[u8], file: &LaunchFile) -> Result<Verdict, Failure> {
+    let mut module = args.source.module(text, &args.file)?;
+    wavelift::ir::verify(&module)?;
+    module.target.get_or_insert_with(|| INTERPRETED_TARGET.to_owned());
+    let (bias, seed) = match args.approximate {
+        Approximation::Nearest => (Rounding::Nearest, 0),
+        Approximation::Highest => (Rounding::Up, 0),
+        Approximation::Lowest => (Rounding::Down, 0),
+        Approximation::Seeded(seed) => (if seed.is_multiple_of(2) { Rounding::Up } else { Rounding::Down }, seed),
+    };
+    let options = interp::Options {
+        bias,
+        seed,
+        max_steps: args.step_limit,
+        ..args.source.target(&module)?.interpreter_options()
+    };
+    let Launch { ref kernel, grid, block, dynamic_lds, args: ref arguments } = file.launch;
+    let arguments = arguments.iter().map(|argument| match argument {
+        Argument::Value(bytes) => interp::Argument::Value(bytes),
+        Argument::Buffer(bytes) => interp::Argument::Buffer(bytes),
+    });
+    let launch = interp::Launch { kernel, grid, block, dynamic_lds, args: &arguments.collect::<Vec<_>>() };
+    Ok(match interp::run(&module, &launch, &options) {
+        Ok(finished) => {
+            let mismatches = file.check(&finished.buffers);
+            let buffers =
+                (0..launch.args.len()).filter(|&index| matches!(launch.args[index], interp::Argument::Buffer(_)));
+            let fault = buffers.zip(&finished.poison).find_map(|(index, poison)| {
+                let offset = poison.first().filter(|_| mismatches.iter().any(|mismatch| mismatch.argument == index))?;
+                Some(format!("kernel {kernel}, args[{index}]: byte {offset} is poison"))
+            });
+            Verdict { fault, mismatches, counts: None }
+        }
+        Err(error) => Verdict { fault: Some(error.to_string()), ..Verdict::default() },
+    })
 }
 
 fn emulate(args: &Args, code_object: &[u8], file: &LaunchFile) -> Result<Verdict, Failure> {

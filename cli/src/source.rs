@@ -85,6 +85,10 @@ impl Args {
         Ok(Target::for_module(module, self.target.as_deref())?.with_features(&self.features)?)
     }
 
+    pub fn names_target(&self) -> bool {
+        self.target.is_some()
+    }
+
     pub fn options(&self) -> Options {
         let mut options = Options::default();
         options.contract = match self.fp_contract {
