@@ -99,7 +99,7 @@ impl Assigner {
         loop {
             let registers = usable(room.limit).min(peak.saturating_sub(1)).saturating_sub(slack);
             let agprs = if registers == 0 { 0 } else { budget.agprs.saturating_sub(agpr_slack) };
-            self.spiller.plan(problem, &self.unspilled.webs, Ceiling { registers, agprs }, &mut self.plan);
+            self.plan_spills(problem, registers, agprs);
             self.plan.merges_pinned = self.blocked.is_empty() && registers > 0;
             out.coalesced.build(problem, &self.plan);
             room.peak = pressure::count(&out.coalesced.webs, Class::Register, cells, &mut self.counts);
@@ -118,6 +118,17 @@ impl Assigner {
             if registers == 0 {
                 return false;
             }
+        }
+    }
+
+    /// Registers are kept back for early reloads only if the plan needs scratch memory even without that.
+    fn plan_spills(&mut self, problem: Problem, registers: u32, agprs: u32) {
+        let ceiling = Ceiling { registers, agprs, for_reloads: 0 };
+        self.spiller.plan(problem, &self.unspilled.webs, ceiling, &mut self.plan);
+        let for_reloads = (registers / 16).min(self.plan.spilled() / 2);
+        if problem.view.file == File::Vector && for_reloads > 0 {
+            let ceiling = Ceiling { registers: registers - for_reloads, agprs, for_reloads };
+            self.spiller.plan(problem, &self.unspilled.webs, ceiling, &mut self.plan);
         }
     }
 

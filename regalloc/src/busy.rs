@@ -19,6 +19,7 @@ impl RegSet {
         self.0[register as usize / 64] >> (register % 64) & 1 == 1
     }
 
+    #[inline]
     pub fn insert(&mut self, register: u32) {
         self.0[register as usize / 64] |= 1 << (register % 64);
     }
@@ -38,8 +39,9 @@ impl RegSet {
 }
 
 impl BitOrAssign for RegSet {
-    fn bitor_assign(&mut self, other: RegSet) {
-        self.0.iter_mut().zip(other.0).for_each(|(word, other)| *word |= other);
+    #[inline]
+    fn bitor_assign(&mut self, RegSet([a, b, c, d]): RegSet) {
+        self.0 = [self.0[0] | a, self.0[1] | b, self.0[2] | c, self.0[3] | d];
     }
 }
 

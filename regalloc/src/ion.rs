@@ -1,9 +1,12 @@
-//! Asks regalloc2's Ion allocator for the registers of the 32-bit webs.
+//! Asks regalloc2's Ion allocator for the registers of the long 32-bit webs.
 //!
 //! Ion knows 64 registers in a class, so the file is dealt out into banks: with `n` banks, register `r` is in bank
 //! `r % n`. Each bank is given to Ion as one straight run of instructions that only start and end ranges. Elements of
 //! tuples are fixed to their registers. The other operands accept any place, so Ion never splits them; a web that it
 //! sends to the stack gets no proposal.
+//!
+//! Ion takes several times as long over a web as the rest of allocation does, so it sees only the long ones. The short
+//! ones come and go within a few instructions, where taking the lowest free register is as good.
 
 use regalloc2::{
     Algorithm, Block, Ctx, Function, Inst, InstRange, MachineEnv, Operand, PReg, PRegSet, RegClass, RegallocOptions,
@@ -15,6 +18,8 @@ use crate::busy::RegSet;
 use crate::place::Item;
 use crate::webs::Webs;
 
+/// The fewest cells that a web must span for Ion to place it.
+const LONG: u32 = 128;
 const BANK_SIZE: u32 = 64;
 /// The one class in which all 64 registers can be named.
 const CLASS: RegClass = RegClass::Float;
@@ -51,6 +56,8 @@ pub(crate) struct Ion {
     context: Ctx,
     banks: [Bank; 4],
     intervals: Vec<Interval>,
+    /// The ranges of the tuples: a register above a first cell, and the end.
+    taken: Vec<(u64, u32)>,
     /// A cell, whether the interval starts rather than ends there, and the interval, packed to sort in that order.
     events: Vec<u64>,
 }
@@ -59,17 +66,14 @@ impl Ion {
     /// Proposes registers below `count` for `singles`, around the webs that are `placed`.
     pub fn propose(&mut self, webs: &Webs, placed: &[(u32, u32)], singles: &[Item], count: u32, reserved: RegSet) {
         crate::refill(&mut self.proposals, singles.len(), NONE);
-        if singles.is_empty() {
+        let long = || singles.iter().zip(0..).filter(|(item, _)| item.end - item.start >= LONG);
+        if long().next().is_none() {
             return;
         }
         self.intervals.clear();
         self.events.clear();
-        for &(first, base) in placed {
-            for (node, register) in webs.elements(first).zip(base..) {
-                webs.ranges(node).for_each(|cells| self.add(cells.start, cells.end, register, NONE));
-            }
-        }
-        for (item, index) in singles.iter().zip(0..) {
+        self.add_tuples(webs, placed);
+        for (item, index) in long() {
             self.add(item.start, item.end, NONE, index);
         }
         self.events.sort_unstable();
@@ -99,6 +103,24 @@ impl Ion {
                 }
             }
         }
+    }
+
+    /// Adds the cells in which each register holds tuples, closing the gaps that no long web could use.
+    fn add_tuples(&mut self, webs: &Webs, placed: &[(u32, u32)]) {
+        let mut taken = std::mem::take(&mut self.taken);
+        taken.clear();
+        for &(first, base) in placed {
+            for (node, register) in webs.elements(first).zip(base..) {
+                taken.extend(
+                    webs.ranges(node).map(|cells| (u64::from(register) << 32 | u64::from(cells.start), cells.end)),
+                );
+            }
+        }
+        taken.sort_unstable_by_key(|&(key, _)| key);
+        for run in taken.chunk_by(|&(a, end), &(b, _)| a >> 32 == b >> 32 && (b as u32) < end + LONG) {
+            self.add(run[0].0 as u32, run[run.len() - 1].1, (run[0].0 >> 32) as u32, NONE);
+        }
+        self.taken = taken;
     }
 
     fn add(&mut self, start: u32, end: u32, fixed: u32, single: u32) {

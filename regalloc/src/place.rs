@@ -1,7 +1,7 @@
 //! Gives each web a register, or a run of them, for its whole life.
 //!
 //! Tuples go first, widest first, each to the lowest base at which every element is free during its own ranges.
-//! regalloc2 then proposes registers for the 32-bit webs. Those that it leaves over go to the lowest free register.
+//! regalloc2 then proposes registers for the long 32-bit webs. The others go to the lowest free register.
 //! If that misses the goal, the 32-bit webs are placed again without it, in other orders, and the best result is kept.
 
 use std::cmp::Reverse;

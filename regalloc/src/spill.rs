@@ -4,17 +4,18 @@
 //! first. An evicted value has a *home*: an AGPR, a slot, or none if it is a constant. It is stored there after its
 //! definition and is in a register only during *pieces*, at first one around each reference. Then the room that is
 //! left is spent on making the pieces longer: across a loop, so that the reload moves out of it, and from one reference
-//! to the next within a block, shortest gap first.
+//! to the next within a block, shortest gap first. Last, each reload from scratch moves up its block as far as there
+//! is room, to hide its latency; a few registers are kept back for that.
 
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use crate::NONE;
 use crate::coalesce::{Coalesced, Phase, Problem};
 use crate::layout::{read_cell, write_cell};
 use crate::pressure::{self, Pressure};
 use crate::view::{Demand, View};
 use crate::webs::{Class, Webs};
+use crate::{File, NONE};
 
 /// Cells in which an evicted value is in a register.
 pub(crate) struct Piece {
@@ -100,6 +101,8 @@ struct Candidate {
 pub(crate) struct Ceiling {
     pub registers: u32,
     pub agprs: u32,
+    /// Registers beyond `registers` that only early reloads may use.
+    pub for_reloads: u32,
 }
 
 #[derive(Default)]
@@ -126,6 +129,8 @@ pub(crate) struct Spiller {
 const LOOP_WEIGHT: f32 = 8.0;
 /// What making a constant again costs, next to a reload.
 const CONSTANT_COST: f32 = 0.125;
+/// The most cells by which a reload precedes its use: about the latency of memory.
+const RELOAD_LEAD: u32 = 640;
 
 impl Spiller {
     /// Ranks the webs of `unspilled`, the function as it is coalesced with nothing evicted.
@@ -218,6 +223,33 @@ impl Spiller {
         self.candidates = candidates;
         self.choose_site_classes(view, plan);
         self.make_pieces(problem, ceiling.registers as i32, plan);
+        if view.file == File::Vector && ceiling.registers > 0 {
+            self.advance_reloads(problem, (ceiling.registers + ceiling.for_reloads) as i32, plan);
+        }
+    }
+
+    fn advance_reloads(&mut self, Problem { layout, view, .. }: Problem, ceiling: i32, plan: &mut Plan) {
+        let is_reload = |piece: &Piece| piece.filled_in == Some(Phase::Reload) && plan.home(piece.value) == Class::Slot;
+        let mut reloads = Vec::new();
+        for (index, piece) in plan.pieces.iter().enumerate().filter(|(_, piece)| is_reload(piece)) {
+            // The pieces of a value are adjacent and in order, and the first of them stores it.
+            let previous = plan.pieces[..index].last().filter(|previous| previous.value == piece.value);
+            let free_from = previous.map_or(0, |previous| previous.cells.end.min(piece.cells.start));
+            reloads.push((piece.cells.start, free_from, index));
+        }
+        reloads.sort_unstable();
+        for (start, free_from, index) in reloads {
+            // Moves can stand only before an instruction that has a site.
+            let sites = &view.sites[view.sites_in(layout.block_of(start))];
+            let earliest = free_from.max(start.saturating_sub(RELOAD_LEAD));
+            let sites = &sites[sites.partition_point(|site| read_cell(site.position) < earliest)..];
+            let sites = &sites[..sites.partition_point(|site| read_cell(site.position) < start)];
+            let crowded = sites.partition_point(|site| self.registers.max(read_cell(site.position)..start) >= ceiling);
+            if let Some(site) = sites.get(crowded) {
+                self.registers.add(read_cell(site.position)..start, 1);
+                plan.pieces[index].cells.start = read_cell(site.position);
+            }
+        }
     }
 
     fn evict(&mut self, view: &View, webs: &Webs, first: u32, ceiling: Ceiling, plan: &mut Plan) {

@@ -47,6 +47,13 @@ pub(super) struct Region {
     pub switches_mode: bool,
 }
 
+impl Region {
+    /// Its part of a list that has an entry for each node.
+    pub fn places(&self) -> Range<usize> {
+        self.nodes.start as usize..self.nodes.end as usize
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Graph {
     pub regions: Vec<Region>,

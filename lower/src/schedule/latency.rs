@@ -16,8 +16,20 @@ use super::{NONE, Registers, SCALAR, VECTOR, refill};
 
 /// The most places by which a node may be ahead of the front. It bounds the work for each node.
 const WINDOW: u32 = 512;
-/// VGPRs that loads leave to arithmetic, so that its chains can be interleaved.
-const ARITHMETIC_VGPRS: i32 = 6;
+
+#[derive(Clone, Copy)]
+pub(super) struct Room {
+    pub limit: Registers,
+    /// VGPRs that loads leave to arithmetic, so that its chains can be interleaved.
+    pub for_arithmetic: i32,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Outcome {
+    pub cycles: u32,
+    /// Whether the limit held a node back.
+    pub was_cramped: bool,
+}
 
 #[derive(Clone, Copy, Default)]
 struct State {
@@ -64,7 +76,8 @@ pub(super) struct ListScheduler {
     available: Queue,
     other_mode: Vec<u32>,
     cycle: u32,
-    issued: Vec<u32>,
+    /// The result.
+    pub issued: Vec<u32>,
 }
 
 impl ListScheduler {
@@ -73,10 +86,11 @@ impl ListScheduler {
         graph: &Graph,
         region: &Region,
         base: &mut BaseOrder,
-        limit: Registers,
+        room: Room,
         mut mode: ModeNeed,
-    ) -> &[u32] {
+    ) -> Outcome {
         self.start(graph, region, base);
+        let mut was_cramped = false;
         loop {
             while self.pending.first_key().is_some_and(|ready| ready <= self.cycle) {
                 self.pending.pop().into_iter().for_each(|place| self.offer(self.base[place as usize]));
@@ -90,14 +104,15 @@ impl ListScheduler {
                         self.offer(self.base[place as usize]);
                     }
                 } else {
-                    return &self.issued;
+                    return Outcome { cycles: self.cycle, was_cramped };
                 }
                 continue;
             };
             let node = self.base[place as usize];
             let need = graph.nodes[node as usize].mode;
             let growth = pressure::growth(graph, node, &base.readers);
-            if let Some(obstacle) = self.obstacle(place, growth, limit, graph.nodes[node as usize].is_load) {
+            if let Some(obstacle) = self.obstacle(place, growth, room, graph.nodes[node as usize].is_load) {
+                was_cramped = true;
                 self.park(node, obstacle);
             } else if region.switches_mode && excludes(mode, need) {
                 self.other_mode.push(place);
@@ -157,9 +172,10 @@ impl ListScheduler {
 
     /// The last place before `place` at which there is no room for `growth`.
     #[inline]
-    fn obstacle(&self, place: u32, growth: Registers, mut limit: Registers, is_load: bool) -> Option<u32> {
+    fn obstacle(&self, place: u32, growth: Registers, room: Room, is_load: bool) -> Option<u32> {
+        let mut limit = room.limit;
         if is_load {
-            limit[VECTOR] -= ARITHMETIC_VGPRS;
+            limit[VECTOR] -= room.for_arithmetic;
         }
         let files = [SCALAR, VECTOR].into_iter().filter(|&file| growth[file] > 0);
         let obstacles = files.filter_map(|file| {

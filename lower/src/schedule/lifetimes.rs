@@ -77,8 +77,7 @@ impl Lifetimes {
             for phi in &block.phis {
                 let preds = if phi.def.is_vector() { &block.lane.preds } else { &block.wave.preds };
                 for (input, &pred) in phi.inputs.iter().zip(preds) {
-                    // The phi takes over the register, which then waits for the block.
-                    let end = (self.starts[pred as usize + 1] - 1).max(self.lifetimes[phi.def.index()].def);
+                    let end = self.starts[pred as usize + 1] - 1;
                     if let Operand::Virt(reg) = input
                         && let Some(lifetime) = self.lifetimes.get_mut(reg.index())
                     {

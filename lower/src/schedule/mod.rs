@@ -8,6 +8,9 @@
 //!    sets the occupancy, and with it the registers that every region may use.
 //! 3. `latency` moves instructions ahead of their place in the base order to hide latency, but only while the rest of
 //!    that order still fits in those registers. So it never has to back out of a choice, and causes no spill.
+//!
+//! If stalls remain for want of registers, step 3 is repeated with those of one wave fewer, for as long as a wave gains
+//! more speed than the SIMD loses waves.
 
 mod graph;
 mod latency;
@@ -17,11 +20,11 @@ mod pressure;
 #[cfg(test)]
 mod tests;
 
-use wavelift_isa::machine::Function;
-use wavelift_isa::{Inst, Target};
+use wavelift_isa::machine::{Function, Kernel};
+use wavelift_isa::{Inst, Op, Target};
 
 use self::graph::Graph;
-use self::latency::ListScheduler;
+use self::latency::{ListScheduler, Outcome, Room};
 use self::lifetimes::Lifetimes;
 use self::pressure::BaseOrder;
 
@@ -34,6 +37,18 @@ const NONE: u32 = u32::MAX;
 /// Leaves room for the alignment of tuples below the count at which CDNA loses a wave.
 const MAX_SGPRS: i32 = 80;
 
+/// How many times more often a block runs than one outside its loop.
+const LOOP_WEIGHT: f64 = 8.0;
+/// How much more work a SIMD must get done, by the model, for a function to take more registers.
+const WORTHWHILE: f64 = 1.1;
+
+#[derive(Clone, Default)]
+struct Schedule {
+    /// The nodes of each region, in the place of its range of nodes.
+    order: Vec<u32>,
+    outcomes: Vec<Outcome>,
+}
+
 /// Keeps its buffers from one function to the next.
 #[derive(Default)]
 pub(crate) struct Scheduler {
@@ -41,6 +56,9 @@ pub(crate) struct Scheduler {
     graph: Graph,
     base: BaseOrder,
     list: ListScheduler,
+    /// The best schedule so far, and the one on trial.
+    best: Schedule,
+    trial: Schedule,
     insts: Vec<Inst>,
 }
 
@@ -57,16 +75,55 @@ impl Scheduler {
             limit[VECTOR] = limit[VECTOR].max(steps.room_for(peak[VECTOR]));
         }
 
+        refill(&mut self.best.order, self.graph.nodes.len(), 0);
+        refill(&mut self.best.outcomes, self.graph.regions.len(), Outcome { cycles: 0, was_cramped: true });
+        self.try_limit(func, target, limit);
+        std::mem::swap(&mut self.best, &mut self.trial);
+        while let Some((room, waves_kept)) = steps.after(limit[VECTOR]) {
+            let goal = self.cycles(func, &self.best, false) * waves_kept / WORTHWHILE;
+            if self.cycles(func, &self.best, true) >= goal {
+                break;
+            }
+            limit[VECTOR] = room;
+            self.try_limit(func, target, limit);
+            if self.cycles(func, &self.trial, false) >= goal {
+                break;
+            }
+            std::mem::swap(&mut self.best, &mut self.trial);
+        }
+
         for region in &self.graph.regions {
-            let order = self.list.run(&self.graph, region, &mut self.base, limit, func.mode);
             let insts = &mut func.blocks[region.block as usize].insts;
             self.insts.clear();
-            for &node in order {
+            for &node in &self.best.order[region.places()] {
                 self.insts.extend_from_slice(&insts[self.graph.nodes[node as usize].insts()]);
             }
             insts[self.graph.nodes[region.nodes.start as usize].insts().start..][..self.insts.len()]
                 .copy_from_slice(&self.insts);
         }
+    }
+
+    /// Makes the trial the best schedule, with the regions that were short of registers scheduled anew.
+    fn try_limit(&mut self, func: &Function, target: &Target, limit: Registers) {
+        self.trial.clone_from(&self.best);
+        let room = Room { limit, for_arithmetic: target.latency(Op::VAddF32) as i32 - 1 };
+        for (region, outcome) in self.graph.regions.iter().zip(&mut self.trial.outcomes) {
+            if outcome.was_cramped {
+                *outcome = self.list.run(&self.graph, region, &mut self.base, room, func.mode);
+                self.trial.order[region.places()].copy_from_slice(&self.list.issued);
+            }
+        }
+    }
+
+    /// The weighted cycles of `schedule`; `at_best`, as if more registers would end every stall that they can.
+    fn cycles(&self, func: &Function, schedule: &Schedule, at_best: bool) -> f64 {
+        let regions = self.graph.regions.iter().zip(&schedule.outcomes);
+        regions
+            .map(|(region, outcome)| {
+                let cycles = if at_best && outcome.was_cramped { region.nodes.len() as u32 } else { outcome.cycles };
+                f64::from(cycles) * LOOP_WEIGHT.powi(func.blocks[region.block as usize].loop_depth.min(8) as i32)
+            })
+            .sum()
     }
 }
 
@@ -80,24 +137,29 @@ struct Steps<'a> {
 
 impl<'a> Steps<'a> {
     fn new(func: &Function, target: &'a Target) -> Self {
-        let max_waves = func
-            .kernel
-            .as_ref()
-            .map_or(target.max_waves, |it| target.waves_with_lds(it.lds_size, it.max_workgroup_size));
-        Steps { target, max_waves, max_vgprs: func.max_vgprs }
+        let with_lds = |kernel: &Kernel| target.waves_with_lds(kernel.lds_size, kernel.max_workgroup_size);
+        Steps { target, max_waves: func.kernel.as_ref().map_or(target.max_waves, with_lds), max_vgprs: func.max_vgprs }
+    }
+
+    /// The most VGPRs that cost no more waves than `count` does.
+    fn step(&self, count: i32) -> u32 {
+        let step = self.target.vgpr_budget(self.target.waves_with_vgprs(count as u32)).min(self.max_vgprs);
+        // Beyond 256 there are only AGPRs, which most instructions cannot name, so few more are taken.
+        step.min(if count <= 256 { 256 } else { count as u32 + 32 })
     }
 
     /// How many VGPRs may be live at no cost in occupancy, if `peak` must be. Tuples leave holes, so it is short of
     /// the step.
     fn room_for(&self, peak: i32) -> i32 {
-        let peak = peak.max(0) as u32;
-        let waves = self.target.waves_with_vgprs(peak).min(self.max_waves);
-        let mut step = self.target.vgpr_budget(waves).min(self.max_vgprs);
-        // Beyond 256 there are only AGPRs, which most instructions cannot name.
-        if peak <= 256 {
-            step = step.min(256);
-        }
-        (step - (2 + step / 24).min(step)) as i32
+        let step = self.step(peak) as i32;
+        step - 2 - step / 64
+    }
+
+    /// The next larger room, and the share of the waves that stay resident with it.
+    fn after(&self, room: i32) -> Option<(i32, f64)> {
+        let step = self.step(room.max(0));
+        let waves = |count: u32| f64::from(self.target.waves_with_vgprs(count).min(self.max_waves));
+        (step < self.max_vgprs.min(256)).then(|| (self.room_for(step as i32 + 1), waves(step + 1) / waves(step)))
     }
 }
 

@@ -56,12 +56,12 @@ impl BaseOrder {
     }
 
     pub fn order(&self, region: &Region) -> &[u32] {
-        &self.order[region.nodes.start as usize..region.nodes.end as usize]
+        &self.order[region.places()]
     }
 
     /// Settles the order of `region`, looking no further once it is well within `limit`, and returns its peak.
     pub fn choose(&mut self, graph: &Graph, region: &Region, limit: Registers) -> Registers {
-        let nodes = region.nodes.start as usize..region.nodes.end as usize;
+        let nodes = region.places();
         let mut best = peak(graph, region, &self.order[nodes.clone()], &mut self.readers);
         // A spilled SGPR costs less than a VGPR does.
         let cost = |peak: Registers| 4 * peak[VECTOR] + (peak[SCALAR] - limit[SCALAR]).max(0);
