@@ -42,6 +42,12 @@ impl Code {
                 match inst.op {
                     Op::ScheduleBarrier => {}
                     Op::SymbolAddress => self.push_symbol_address(inst, target),
+                    Op::SymbolValue => {
+                        let symbol = inst.srcs[0].value(wavelift_isa::Data::U32).unwrap_or(0) as i32;
+                        // Any literal that no shorter encoding can hold.
+                        let moved = Inst { loc: inst.loc, ..Inst::new(Op::SMovB32, &inst.defs, &[Operand::Literal(0x1234_5678)]) };
+                        self.push(Slot { distance: Distance::Absolute, ..Slot::new(&moved.with_imm(symbol), target) }, target);
+                    }
                     Op::IndexedRead | Op::IndexedWrite => self.push_indexed_move(inst, target),
                     op if op != Op::Wait && !target.has(op) => {
                         return internal(format!("{} has no `{}`", target.name, op.info().mnemonic));

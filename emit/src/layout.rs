@@ -23,11 +23,11 @@ pub struct Encoded {
     pub(crate) instructions: u32,
 }
 
-/// A literal that is half of the distance from itself to a symbol, plus the addend.
+/// A literal that is half of the distance from itself, or from address 0, to a symbol plus the addend.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Reference {
     pub offset: usize,
-    pub is_high: bool,
+    pub half: Distance,
     pub symbol: SymbolId,
     pub addend: i64,
 }
@@ -113,12 +113,15 @@ impl Encoder<'_> {
                 let (field, origin) =
                     if inst.op == Op::SSetpcB64 { (long_field, program_counter) } else { (start, start + 4) };
                 jumps.push(Jump { slot: at, field, origin });
+            } else if slot.distance == Distance::Absolute {
+                let symbol = inst.mods.imm as SymbolId;
+                self.out.references.push(Reference { offset: start + 4, half: slot.distance, symbol, addend: 0 });
+                self.push(&[Inst::new(inst.op, &inst.defs, &[Operand::Literal(0)])]);
             } else if slot.distance != Distance::None {
                 let offset = start + 4;
                 if let (Operand::Literal(symbol), false) = (inst.srcs[1], slot.distance == Distance::LowToLabel) {
                     let addend = i64::from(inst.mods.imm) + (offset - program_counter) as i64;
-                    let is_high = slot.distance == Distance::HighToSymbol;
-                    self.out.references.push(Reference { offset, is_high, symbol, addend });
+                    self.out.references.push(Reference { offset, half: slot.distance, symbol, addend });
                 }
                 long_field = offset;
                 self.push(&[Inst::new(inst.op, &inst.defs, &[inst.srcs[0], Operand::Literal(0)])]);

@@ -103,6 +103,8 @@ pub(crate) enum Distance {
     HighToSymbol,
     /// To the label of the next branch.
     LowToLabel,
+    /// From address 0 instead, to the symbol whose number `mods.imm` holds.
+    Absolute,
 }
 
 #[derive(Clone, Copy, Debug)]

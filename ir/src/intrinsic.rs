@@ -72,6 +72,14 @@ pub enum Intrinsic {
     /// `llvm.set.rounding`.
     SetRounding,
     GetRounding,
+    /// `s.getreg` and `s.setreg`. The rounding and denormal fields of MODE belong to the compiler.
+    GetReg,
+    SetReg,
+    /// `llvm.stacksave`.
+    StackSave,
+    StackRestore,
+    /// `(address of a declared variable)`: the low 32 bits of the value that the linker or the loader gives it.
+    RelocConstant,
     AsyncMark,
     WaitAsyncMark,
 
@@ -157,8 +165,8 @@ impl Intrinsic {
         match self {
             Barrier | BarrierSignal | BarrierWait | WaveBarrier | Waitcnt | AsyncMark | WaitAsyncMark => Effect::Writes,
             BufferStore | BufferAtomic(_) | BufferCmpSwap | BufferLoadLds(_) | GlobalLoadLds(_) => Effect::Writes,
-            Trap | DebugTrap | Endpgm | SetRounding => Effect::Writes,
-            SchedBarrier | SetPrio | Sleep | CycleCounter => Effect::Ordered,
+            Trap | DebugTrap | Endpgm | SetRounding | SetReg | StackRestore => Effect::Writes,
+            SchedBarrier | SetPrio | Sleep | CycleCounter | GetReg | StackSave => Effect::Ordered,
             BufferLoad | GetRounding => Effect::Reads,
             DsReadTransposed(_) => Effect::Unique,
             Ballot | InverseBallot | ReadFirstLane | ReadLane | WriteLane | UpdateDpp | MovDpp8 => Effect::Convergent,

@@ -152,6 +152,8 @@ pub struct Data {
     pub name: String,
     pub exported: bool,
     pub writable: bool,
+    /// Only named here: the linker or the loader gives it its value.
+    pub external: bool,
     pub align: u32,
     pub size: u64,
     /// The first bytes; the rest are zero.

@@ -9,6 +9,7 @@ use super::descriptor::{self, Descriptor};
 use super::metadata::Value;
 use super::{KERNEL_ALIGN, NOP_WORD, Resources, Section, data_symbol, end_word};
 use crate::Encoded;
+use crate::slot::Distance;
 
 const BYTES_IN_A_LINE: usize = 16;
 
@@ -77,7 +78,7 @@ impl Writer<'_> {
         for (index, kernel) in kernels.iter().enumerate() {
             self.descriptor(data_symbol(self.module, self.module.data.len() + index), kernel, target)?;
         }
-        for (index, data) in self.module.data.iter().enumerate() {
+        for (index, data) in self.module.data.iter().enumerate().filter(|(_, data)| !data.external) {
             self.data(data_symbol(self.module, index), data)?;
         }
         writeln!(self.out, "\n\t.amdgpu_metadata\n---")?;
@@ -113,9 +114,17 @@ impl Writer<'_> {
             if let Some(label) = destination(&placed).and_then(|offset| labels.binary_search(&offset).ok()) {
                 writeln!(self.out, "\t{before_last_operand} {}", self.labels.block(function, label))?;
             } else if let Some(reference) = references.next_if(|reference| reference.offset < end) {
-                let (symbol, half) =
-                    (self.labels.symbol(reference.symbol), if reference.is_high { "hi" } else { "lo" });
-                writeln!(self.out, "\t{before_last_operand} {symbol}@rel32@{half}{:+}", reference.addend)?;
+                let kind = match reference.half {
+                    Distance::Absolute => "abs32@lo",
+                    Distance::HighToSymbol => "rel32@hi",
+                    _ => "rel32@lo",
+                };
+                let data = (reference.symbol as usize).checked_sub(self.module.functions.len());
+                let symbol = match data.map(|index| &self.module.data[index]).filter(|data| data.external) {
+                    Some(data) => spelled(&data.name).to_string(),
+                    None => self.labels.symbol(reference.symbol).to_string(),
+                };
+                writeln!(self.out, "\t{before_last_operand} {symbol}@{kind}{:+}", reference.addend)?;
             } else {
                 writeln!(self.out, "\t{text}")?;
             }

@@ -118,12 +118,14 @@ impl File<'_> {
 
     /// How many addresses the loader must fill in.
     fn pointer_count(&self) -> usize {
+        let in_code = self.contents[Section::Text as usize].relocations.iter();
         self.contents[Section::Data as usize].relocations.len()
+            + in_code.filter(|relocation| relocation.kind == RelocationKind::AddressLow).count()
     }
 
     fn address_of(&self, symbol: usize) -> u64 {
         let symbol = &self.symbols[symbol];
-        self.sections[symbol.section as usize].place.address + symbol.offset
+        symbol.section.map_or(0, |section| self.sections[section as usize].place.address + symbol.offset)
     }
 
     fn number_sections_and_symbols(&mut self) {
@@ -167,7 +169,7 @@ impl File<'_> {
             writer.require_dynstr();
         }
         for symbol in self.order.iter().map(|&symbol| &self.symbols[symbol]) {
-            writer.reserve_symbol_index(self.sections[symbol.section as usize].index);
+            writer.reserve_symbol_index(symbol.section.and_then(|section| self.sections[section as usize].index));
             self.names.push(writer.add_string(symbol.name.as_bytes()));
             if symbol.exported && self.header.is_shared {
                 writer.reserve_dynamic_symbol_index();
@@ -246,6 +248,10 @@ impl File<'_> {
                     RelocationKind::DistanceLow => &distance[..4],
                     RelocationKind::DistanceHigh => &distance[4..],
                     RelocationKind::Distance => &distance[..],
+                    RelocationKind::AddressLow => {
+                        self.contents[section].relocations.push(relocation);
+                        continue;
+                    }
                     RelocationKind::Address => unreachable!("data that holds addresses is writable"),
                 };
                 self.contents[section].bytes[relocation.offset as usize..][..field.len()].copy_from_slice(field);
@@ -279,13 +285,17 @@ impl File<'_> {
     fn symbol(&self, number: usize, name: StringId) -> Sym {
         let symbol = &self.symbols[number];
         let binding = if symbol.exported { elf::STB_GLOBAL } else { elf::STB_LOCAL };
-        let kind = if symbol.section == Section::Text { elf::STT_FUNC } else { elf::STT_OBJECT };
+        let kind = match symbol.section {
+            None => elf::STT_NOTYPE,
+            Some(Section::Text) => elf::STT_FUNC,
+            Some(_) => elf::STT_OBJECT,
+        };
         Sym {
             name: Some(name),
-            section: self.sections[symbol.section as usize].index,
+            section: symbol.section.and_then(|section| self.sections[section as usize].index),
             st_info: binding << 4 | kind,
             // Code reaches its symbols by their distance, so no other file may replace them.
-            st_other: if symbol.exported { elf::STV_PROTECTED } else { elf::STV_DEFAULT },
+            st_other: if symbol.exported && symbol.section.is_some() { elf::STV_PROTECTED } else { elf::STV_DEFAULT },
             st_shndx: 0,
             st_value: self.address_of(number),
             st_size: symbol.size,
@@ -346,6 +356,12 @@ impl File<'_> {
             let r_addend = self.address_of(pointer.symbol as usize).wrapping_add_signed(pointer.addend) as i64;
             self.writer.write_align_relocation();
             self.writer.write_relocation(true, &Rel { r_offset, r_sym: 0, r_type: R_AMDGPU_RELATIVE64, r_addend });
+        }
+        for constant in &self.contents[Section::Text as usize].relocations {
+            let r_offset = self.sections[Section::Text as usize].place.address + constant.offset;
+            let r_sym = 1 + exported.partition_point(|&number| number < constant.symbol as usize) as u32;
+            self.writer.write_align_relocation();
+            self.writer.write_relocation(true, &Rel { r_offset, r_sym, r_type: constant.kind as u32, r_addend: 0 });
         }
     }
 

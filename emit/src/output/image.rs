@@ -7,6 +7,7 @@ use wavelift_isa::machine::{Module, SymbolId};
 
 use super::descriptor::{self, Descriptor};
 use super::{KERNEL_ALIGN, NOP_WORD, Resources, Section, end_word};
+use crate::slot::Distance;
 use crate::{Encoded, Error};
 
 /// The most data that is written out, and the most zeros that the loader is asked for.
@@ -24,7 +25,8 @@ pub(super) struct Contents {
 
 pub(super) struct Symbol<'a> {
     pub name: Cow<'a, str>,
-    pub section: Section,
+    /// None if another file, or the loader, defines it.
+    pub section: Option<Section>,
     pub offset: u64,
     pub size: u64,
     pub exported: bool,
@@ -39,9 +41,10 @@ pub(super) struct Relocation {
     pub addend: i64,
 }
 
-/// The numbers are those of `R_AMDGPU_ABS64`, `REL64`, `REL32_LO` and `REL32_HI`.
+/// The numbers are those of `R_AMDGPU_ABS32_LO`, `ABS64`, `REL64`, `REL32_LO` and `REL32_HI`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum RelocationKind {
+    AddressLow = 1,
     Address = 3,
     Distance = 5,
     DistanceLow = 10,
@@ -80,11 +83,15 @@ impl<'a> Image<'a> {
             text.size += size;
             text.relocations.extend(code.references.iter().map(|reference| Relocation {
                 offset: offset + reference.offset as u64,
-                kind: if reference.is_high { RelocationKind::DistanceHigh } else { RelocationKind::DistanceLow },
+                kind: match reference.half {
+                    Distance::Absolute => RelocationKind::AddressLow,
+                    Distance::HighToSymbol => RelocationKind::DistanceHigh,
+                    _ => RelocationKind::DistanceLow,
+                },
                 symbol: reference.symbol,
                 addend: reference.addend,
             }));
-            self.symbols.push(Symbol { name: (&function.name).into(), section: Section::Text, offset, size, exported });
+            self.symbols.push(Symbol { name: (&function.name).into(), section: Some(Section::Text), offset, size, exported });
         }
         let end = text.size.next_multiple_of(target.code_line.into()) + u64::from(target.code_padding);
         text.fill_to(end, end_word(target));
@@ -104,11 +111,15 @@ impl<'a> Image<'a> {
             addend: descriptor::ENTRY_OFFSET as i64,
         });
         let name = format!("{}.kd", kernel.name).into();
-        Symbol { name, section: Section::Rodata, offset, size: descriptor::SIZE, exported: true }
+        Symbol { name, section: Some(Section::Rodata), offset, size: descriptor::SIZE, exported: true }
     }
 
     fn add_data(&mut self, module: &'a Module) -> Result<(), Error> {
         for data in &module.data {
+            if data.external {
+                self.symbols.push(Symbol { name: (&data.name).into(), section: None, offset: 0, size: 0, exported: true });
+                continue;
+            }
             let section = Section::of(data);
             let contents = &mut self.sections[section as usize];
             let align = u64::from(data.align.max(1));
@@ -131,7 +142,7 @@ impl<'a> Image<'a> {
                 addend,
             }));
             let (size, exported) = (data.size, data.exported);
-            self.symbols.push(Symbol { name: (&data.name).into(), section, offset, size, exported });
+            self.symbols.push(Symbol { name: (&data.name).into(), section: Some(section), offset, size, exported });
         }
         Ok(())
     }

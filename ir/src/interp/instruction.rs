@@ -286,6 +286,12 @@ impl Step<'_> {
         let single = Arithmetic::new(Type::F32, self.mode);
         match intrinsic {
             WaveBarrier | SchedBarrier | SetPrio | Sleep | Waitcnt | DebugTrap | AsyncMark | WaitAsyncMark => {}
+            // Stack objects last until their function returns, which no correct program can tell.
+            StackSave => self.produce(|_, _| Some(0)),
+            StackRestore => {}
+            GetReg | SetReg | RelocConstant => {
+                return Err(Fault::new(ErrorKind::Unsupported, "depends on the hardware or the loader"));
+            }
             Trap => return Err(Fault::undefined(self.first_lane(), "was reached")),
             WorkitemId(axis) => {
                 self.produce(|step, lane| Some(step.program.work_item(step.wave, lane)[axis as usize].into()))

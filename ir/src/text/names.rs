@@ -80,7 +80,8 @@ pub(super) const OPS: Names<Op> = ops! {
         "wave_barrier" I::WaveBarrier, "sched_barrier" I::SchedBarrier, "set_prio" I::SetPrio, "sleep" I::Sleep,
         "waitcnt" I::Waitcnt, "cycle_counter" I::CycleCounter, "trap" I::Trap, "debug_trap" I::DebugTrap,
         "endpgm" I::Endpgm, "set_rounding" I::SetRounding, "get_rounding" I::GetRounding, "async_mark" I::AsyncMark,
-        "wait_async_mark" I::WaitAsyncMark,
+        "wait_async_mark" I::WaitAsyncMark, "get_reg" I::GetReg, "set_reg" I::SetReg, "stack_save" I::StackSave,
+        "stack_restore" I::StackRestore, "reloc_constant" I::RelocConstant,
 
         "ballot" I::Ballot, "inverse_ballot" I::InverseBallot, "mbcnt_lo" I::MbcntLo, "mbcnt_hi" I::MbcntHi,
         "read_first_lane" I::ReadFirstLane, "read_lane" I::ReadLane, "write_lane" I::WriteLane,

@@ -38,6 +38,7 @@ const F32X2: Slot = Slot::Is(Type::F32.with_lanes(2));
 const BF16X2: Slot = Slot::OneOf(&[Type::BF16.with_lanes(2), Type::I16.with_lanes(2)]);
 const FLAT: Slot = pointer(AddrSpace::Flat);
 const LOCAL: Slot = pointer(AddrSpace::Local);
+const PRIVATE: Slot = pointer(AddrSpace::Private);
 const CONSTANT: Slot = pointer(AddrSpace::Constant);
 const RESOURCE: Slot = pointer(AddrSpace::BufferResource);
 const I32_OR_I64: Slot = Slot::OneOf(&[Type::I32, Type::I64]);
@@ -74,6 +75,11 @@ pub(crate) fn signature(intrinsic: Intrinsic) -> Signature {
         Barrier | WaveBarrier | Trap | DebugTrap | Endpgm | AsyncMark => (VOID, &[]),
         BarrierSignal | BarrierWait | SchedBarrier | SetPrio | Sleep | Waitcnt | WaitAsyncMark => (VOID, &[IMM]),
         SetRounding => (VOID, &[I32]),
+        GetReg => (I32, &[IMM]),
+        SetReg => (VOID, &[IMM, I32]),
+        StackSave => (PRIVATE, &[]),
+        StackRestore => (VOID, &[PRIVATE]),
+        RelocConstant => (I32, &[WIDE_POINTER]),
 
         Ballot => (I32_OR_I64, &[I1]),
         InverseBallot => (I1, &[I32_OR_I64]),

@@ -15,6 +15,8 @@ family! { pseudo_rows $
     /// Sets the SGPR pair `defs[0]` to the address of symbol number `srcs[0]` (a literal) plus `mods.imm`.
     /// Clobbers SCC.
     SymbolAddress "symbol_address" Pseudo [] () () Salu {WRITES_SCC};
+    /// Sets the SGPR `defs[0]` to the low half of the value of symbol number `srcs[0]` (a literal).
+    SymbolValue "symbol_value" Pseudo [] () () Salu;
     /// Sets the SGPR `defs[0]` to the scratch address of byte `mods.imm` of the function's own stack objects.
     /// Clobbers SCC.
     FrameAddress "frame_address" Pseudo [] () () Salu {WRITES_SCC};

@@ -30,7 +30,7 @@ impl<'t> Reader<'t> {
         let to_kernel = self.calling_convention()?;
         self.require(!to_kernel, "a kernel cannot be called")?;
         let promised = self.value_attributes()?;
-        self.address_space()?;
+        let callee_space = self.address_space()?;
         let ty = self.ty()?;
         let mut site = Site::default();
         match ty {
@@ -49,7 +49,7 @@ impl<'t> Reader<'t> {
                 self.intrinsic(known, &mut site, results)?;
             }
             None if self.cursor.eat_word("asm") => self.inline_asm(&mut site, results)?,
-            None => self.function_call(&mut site, results)?,
+            None => self.function_call(callee_space, &mut site, results)?,
         }
         if let [result] = results[..]
             && promised.leading_zeros > 0
@@ -154,8 +154,8 @@ impl<'t> Reader<'t> {
         }
     }
 
-    fn function_call(&mut self, site: &mut Site<'t>, results: &mut Values) -> Result<()> {
-        let callee = self.value(Type::ptr(AddrSpace::Flat))?;
+    fn function_call(&mut self, space: AddrSpace, site: &mut Site<'t>, results: &mut Values) -> Result<()> {
+        let callee = self.value(Type::ptr(space))?;
         self.arguments(site)?;
         self.require(site.words.is_empty(), "only an intrinsic takes metadata")?;
         let Op::Address(Symbol::Function(id)) = self.func.op(callee) else {

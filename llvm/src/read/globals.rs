@@ -74,6 +74,29 @@ impl<'t> Reader<'t> {
         Ok(Some(Initializer { id, ty, mark: self.cursor.mark() }))
     }
 
+    /// The address of the variable with this name, which is declared here if the module does not have it.
+    pub(super) fn external_symbol(&mut self, text: &'t str) -> Result<Value> {
+        let name = Name::Text(text);
+        let id = match self.outline.entities.get(&name) {
+            Some(&Entity::Symbol(Symbol::Global(id))) => id,
+            Some(_) => return Err(self.invalid(format!("@{name} is no variable"))),
+            None => self.module.globals.push(Global {
+                name: self.symbol_name(name)?,
+                space: AddrSpace::Global,
+                size: 4,
+                align: 4,
+                constant: true,
+                exported: true,
+                defined: false,
+                bytes: Vec::new(),
+                pointers: Vec::new(),
+                loc: Loc(self.cursor.mark().line),
+            }),
+        };
+        self.outline.entities.insert(name, Entity::Symbol(Symbol::Global(id)));
+        Ok(self.func.create(wavelift_ir::Op::Address(Symbol::Global(id)), Type::ptr(self.module.globals[id].space), &[]))
+    }
+
     fn variable_options(&mut self, id: GlobalId) -> Result<()> {
         while self.cursor.eat(b',') {
             if self.cursor.eat_word("align") {

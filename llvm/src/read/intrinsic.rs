@@ -26,6 +26,8 @@ pub(super) enum Known {
     /// A cast that neither reads nor writes an f16 denormal as zero.
     KeepingCast(CastOp),
     Expanded(Expansion, &'static str),
+    /// Takes the name of a symbol, as metadata.
+    RelocConstant,
 }
 
 impl Known {
@@ -165,6 +167,7 @@ impl Known {
             | "s.decperflevel"
             | "s.prefetch.data"
             | "unreachable" => return Some(Known::Skipped),
+            "reloc.constant" => return Some(Known::RelocConstant),
             "alignbit" => return Some(Known::Direct(Op::FunnelRight, "i:iii")),
             "sffbh" => (LeadingSigns, "i:i"),
             "mulhi.u24" => (MulHigh24 { signed: false }, "i:ii"),
@@ -265,13 +268,19 @@ fn fits(letter: u8, ty: Type, shared: &mut Option<Type>) -> bool {
     }
 }
 
-impl Reader<'_> {
-    pub(super) fn intrinsic(&mut self, known: Known, site: &mut Site, results: &mut Values) -> Result<()> {
-        if !matches!(known, Known::Expanded(Expansion::ActiveLanes, _)) {
+impl<'t> Reader<'t> {
+    pub(super) fn intrinsic(&mut self, known: Known, site: &mut Site<'t>, results: &mut Values) -> Result<()> {
+        if !matches!(known, Known::Expanded(Expansion::ActiveLanes, _) | Known::RelocConstant) {
             self.take_rounding(site)?;
         }
         match known {
             Known::Skipped => {}
+            Known::RelocConstant => {
+                self.check_call(site.words.len() == 1, site)?;
+                self.check_signature("i:", site)?;
+                site.args.push(self.external_symbol(site.words[0])?);
+                self.push_call(Op::Intrinsic(Intrinsic::RelocConstant), site, results);
+            }
             Known::Direct(op, signature) => self.direct(op, signature, site, results)?,
             Known::OldBuffer(op, signature) => {
                 let letters = signature.bytes().skip_while(|&letter| letter != b':').skip(1);

@@ -55,6 +55,13 @@ impl Linkage {
             summaries.push((id, summary));
         }
         linkage.collect_data(module, summaries.len())?;
+        for &id in summaries.iter().flat_map(|(_, summary)| &summary.externals) {
+            if linkage.global_symbols[id].is_none() {
+                linkage.global_symbols[id] = Some((summaries.len() + linkage.data.len()) as SymbolId);
+                let name = module.globals[id].name.clone();
+                linkage.data.push(Data { name, exported: true, external: true, ..Data::default() });
+            }
+        }
 
         let targets = module.functions.iter().filter(|&(id, _)| linkage.address_taken[id]);
         let words = targets.map(|(_, func)| func.results.iter().map(|ty| ty.bits().div_ceil(32) as usize).sum());
@@ -109,7 +116,7 @@ impl Linkage {
             }
             let Global { exported, align, size, .. } = *global;
             let (name, bytes) = (global.name.clone(), global.bytes.clone());
-            self.data.push(Data { name, exported, writable: !global.constant, align, size, bytes, pointers });
+            self.data.push(Data { name, exported, writable: !global.constant, external: false, align, size, bytes, pointers });
         }
         Ok(())
     }

@@ -46,6 +46,8 @@ pub(super) struct Summary {
     /// The asynchronous loads aside, which the program waits for itself.
     pub loads_to_lds: bool,
     pub lds: Vec<GlobalId>,
+    /// The symbols whose values a relocation brings.
+    pub externals: Vec<GlobalId>,
     /// Those whose address it takes.
     pub functions_named: Vec<FuncId>,
 }
@@ -110,6 +112,13 @@ impl Summary {
         loc: Loc,
         module: &Module,
     ) -> Result<(), Error> {
+        if user.is_some_and(|user| func.op(user) == Op::Intrinsic(Intrinsic::RelocConstant)) {
+            match func.op(arg) {
+                Op::Address(Symbol::Global(id)) if !module.globals[id].defined => self.externals.push(id),
+                _ => return Err(Error::unsupported(loc, "a relocated constant must name a variable that is only declared")),
+            }
+            return Ok(());
+        }
         match func.op(arg) {
             Op::Address(Symbol::Global(id)) if module.globals[id].space == AddrSpace::Local => {
                 self.inputs.set(

@@ -39,7 +39,7 @@ pub(super) fn sweep(func: &mut Function, live: &mut Vec<bool>) {
 fn has_effect(inst: &Inst) -> bool {
     match inst.op {
         Op::Copy | Op::SymbolAddress | Op::FrameAddress | Op::GetRounding => false,
-        Op::IndexedRead | Op::IndexedWrite => false,
+        Op::SymbolValue | Op::IndexedRead | Op::IndexedWrite => false,
         op => {
             op.is_pseudo()
                 || op.is(Flags::STORE | Flags::BRANCH | Flags::SIDE_EFFECTS | Flags::WRITES_EXEC)

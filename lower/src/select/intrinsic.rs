@@ -11,6 +11,10 @@ impl Selector<'_> {
         match intrinsic {
             Barrier | BarrierSignal | BarrierWait | WaveBarrier | SchedBarrier | SetPrio | Sleep | Waitcnt | Trap
             | DebugTrap | Endpgm | AsyncMark | WaitAsyncMark | SetRounding => self.wave_control(value, intrinsic),
+            GetReg | SetReg => self.hardware_register(value)?,
+            StackSave => self.save_stack(value),
+            StackRestore => self.restore_stack(value),
+            RelocConstant => self.relocated_constant(value),
             Ballot => self.ballot(value),
             InverseBallot => self.inverse_ballot(value),
             ReadFirstLane | ReadLane | WriteLane | UpdateDpp | MovDpp8 | Permlane16 | PermlaneX16 | Permlane64 => {

@@ -4,7 +4,8 @@ use cranelift_entity::EntityRef;
 use wavelift_ir::{self as ir, AddrSpace, BinaryOp, Flags, Symbol, Value};
 use wavelift_isa::{Inst, Op, Operand, Reg};
 
-use super::{Result, Selector, Src};
+use super::boolean::MaskOp;
+use super::{Content, Result, Selector, Src};
 
 /// Whatever a kernel's arguments and the variables in global memory may share.
 const SHARED_ALIAS_SET: u16 = 1;
@@ -65,10 +66,7 @@ impl Selector<'_> {
                 let most = if self.is_uniform(size) { self.to_scalar(most) } else { self.wave_maximum(most) };
                 let padded = self.add32(most, Src::imm(STACK_ALIGN - 1));
                 let bytes = self.bitwise32(BinaryOp::And, padded, Src::imm(!(STACK_ALIGN - 1)));
-                let (bytes, (def, words)) = (self.sgprs(bytes), self.new_registers(1, false));
-                self.push(Inst::new(Op::StackAlloc, &[def], &[bytes]).with_imm(align as i32));
-                self.out.frame.dynamic = true;
-                Src::of(&words)
+                self.move_stack_pointer(bytes, align)
             }
         };
         self.define(value, address);
@@ -76,12 +74,49 @@ impl Selector<'_> {
         Ok(())
     }
 
+    /// Gives the address of the bytes taken.
+    fn move_stack_pointer(&mut self, bytes: Src, align: u32) -> Src {
+        let (bytes, (def, words)) = (self.sgprs(bytes), self.new_registers(1, false));
+        self.push(Inst::new(Op::StackAlloc, &[def], &[bytes]).with_imm(align as i32));
+        self.out.frame.dynamic = true;
+        Src::of(&words)
+    }
+
+    pub(super) fn save_stack(&mut self, value: Value) {
+        let (top, lanes) = (self.move_stack_pointer(Src::ZERO, 1), self.read_special(self.target.exec()));
+        self.define(value, top);
+        self.define_result(value, 1, &lanes.words(), Content::Mask);
+    }
+
+    /// Frees the stack only if every lane that saved it is here: one that waits elsewhere may still need its objects.
+    pub(super) fn restore_stack(&mut self, value: Value) {
+        let saved = self.args(value)[0];
+        if self.func.op(saved) != ir::Op::Intrinsic(ir::Intrinsic::StackSave) {
+            return;
+        }
+        let lanes = Src::of(self.slot_words(self.buffers.later_results[&(saved, 1)]));
+        let (saved, top) = (self.src(saved), self.move_stack_pointer(Src::ZERO, 1));
+        let back = self.alu(Op::SSubI32, &[saved, top]);
+        self.mask_op(MaskOp::Xor, lanes, Src::Fixed(self.target.exec()));
+        let bytes = self.glued(|s| s.alu(Op::SCselectB32, &[Src::ZERO, back]));
+        self.move_stack_pointer(bytes, 1);
+    }
+
+    pub(super) fn relocated_constant(&mut self, value: Value) {
+        let (def, words) = self.new_registers(1, false);
+        if let ir::Op::Address(symbol) = self.func.op(self.args(value)[0]) {
+            let number = self.linkage.symbol(symbol).map_or(Operand::None, Operand::Literal);
+            self.push(Inst::new(Op::SymbolValue, &[def], &[number]));
+        }
+        self.define_words(value, &words);
+    }
+
     /// Finds the largest size bit by bit. No stack is as large as the first bit left out.
     fn wave_maximum(&mut self, sizes: Src) -> Src {
         (0..self.target.max_scratch().ilog2() + 2).rev().fold(Src::ZERO, |most, bit| {
             let larger = self.bitwise32(BinaryOp::Or, most, Src::imm(1 << bit));
             let reached = self.alu(Op::VCmpLeU32, &[larger, sizes]);
-            self.mask_op(super::boolean::MaskOp::And, reached, Src::Fixed(self.target.exec()));
+            self.mask_op(MaskOp::And, reached, Src::Fixed(self.target.exec()));
             self.glued(|s| s.alu(Op::SCselectB32, &[larger, most]))
         })
     }

@@ -3,7 +3,7 @@
 use wavelift_ir::{BinaryOp, Intrinsic, Value};
 use wavelift_isa::{Access, Counters, Errata, HardwareRegister, Inst, ModeNeed, Op, Operand, Reg};
 
-use super::{Selector, Src};
+use super::{Result, Selector, Src};
 use crate::modes::mode_need;
 
 /// The barrier of the whole workgroup, where barriers have numbers.
@@ -85,6 +85,31 @@ impl Selector<'_> {
         self.write_special(Operand::reg(Reg::M0, 1), abort);
         self.control_op(Op::SSendmsg, MESSAGE_INTERRUPT).glued = true;
         self.control_op(Op::SSethalt, 5);
+    }
+
+    /// `(register)` reads a hardware register, and `(register, bits)` writes one.
+    pub(super) fn hardware_register(&mut self, value: Value) -> Result {
+        let register = HardwareRegister::unpack(self.immediate(value, 0) as i32 & 0xffff);
+        if register.id == HardwareRegister::MODE && register.offset < 8 {
+            return Err(self.unsupported(
+                "the rounding and denormal fields of MODE cannot be accessed directly; use a function's mode or llvm.set.rounding",
+            ));
+        }
+        let inst = match *self.args(value) {
+            [_, bits] => {
+                let bits = self.src(bits);
+                Inst::new(Op::SSetregB32, &[], &[self.sgprs(bits)])
+            }
+            _ => {
+                let (def, words) = self.new_registers(1, false);
+                self.define_words(value, &words);
+                Inst::new(Op::SGetregB32, &[def], &[])
+            }
+        };
+        self.wait(Counters::empty());
+        self.push(inst.with_imm(register.pack()));
+        self.wait(Counters::empty());
+        Ok(())
     }
 
     pub(super) fn cycle_counter(&mut self) -> Src {
