@@ -3,12 +3,12 @@
 use wavelift_emit::{Emitter, Format};
 use wavelift_ir::{Error, ErrorKind, Loc, Module};
 use wavelift_isa::{Op, Target, machine};
-use wavelift_lower::{Expander, FpOptions, Linkage, Lowerer};
+use wavelift_lower::{CallModes, Expander, FpOptions, Linkage, Lowerer};
 use wavelift_opt::{Limits, Optimizer};
 use wavelift_regalloc::Allocator;
 
 use crate::report::Stopwatch;
-use crate::{Compiled, Emit, Explanation, Options};
+use crate::{Compiled, Emit, Options};
 
 const DEFAULT_CODE_OBJECT_VERSION: u32 = 6;
 
@@ -54,9 +54,9 @@ impl Compiler {
             Emit::Object => Some(Format::Object),
             Emit::Assembly => Some(Format::Assembly),
         };
-        self.optimize(module, job)?;
+        let modes = self.optimize(module, job)?;
         let Some(format) = format else { return Ok(module.to_string().into_bytes()) };
-        let machine = self.lower(module, job)?;
+        let machine = self.lower(module, modes, job)?;
         let output =
             self.emitter.emit(&machine, job.target, format, &mut |pass| job.stopwatch.lap(pass)).map_err(|error| {
                 let kind = match error {
@@ -70,38 +70,37 @@ impl Compiler {
         Ok(output.bytes)
     }
 
-    fn optimize(&mut self, module: &mut Module, job: &mut Job) -> Result<(), Error> {
+    fn optimize(&mut self, module: &mut Module, job: &mut Job) -> Result<CallModes, Error> {
         let Job { target, options, stopwatch, result } = job;
         let limits =
             Limits { wave_size: target.wave_size, packed_f32: target.has(Op::VPkAddF32), skip: options.stress.skip };
         self.optimizer.run(module, &limits, &mut |pass| stopwatch.lap(pass));
+        let modes = CallModes::resolve(module)?;
         let mut decisions = Vec::new();
         for func in module.functions.values_mut().filter(|func| !func.is_declaration()) {
             let fp_options = FpOptions { contract: options.contract };
             let expanded = self.expander.run(func, target, &fp_options, options.explain.then_some(&mut decisions));
             expanded.map_err(|error| error.in_function(&func.name))?;
-            result.explanations.extend(decisions.drain(..).map(|decision| Explanation {
-                function: func.name.clone(),
-                place: module.places.find(decision.loc),
-                decision,
-            }));
+            result.explain(&func.name, &module.places, std::mem::take(&mut decisions));
             stopwatch.lap("expand");
             self.optimizer.clean_up(func, &limits);
             stopwatch.lap("clean up");
         }
-        Ok(())
+        Ok(modes)
     }
 
-    fn lower(&mut self, module: &mut Module, job: &mut Job) -> Result<machine::Module, Error> {
+    fn lower(&mut self, module: &mut Module, modes: CallModes, job: &mut Job) -> Result<machine::Module, Error> {
         let Job { target, options, stopwatch, result } = job;
-        let linkage = Linkage::new(module, target)?;
+        let linkage = Linkage::new(module, modes, target)?;
         stopwatch.lap("link");
         let mut functions = Vec::new();
         for (id, func) in module.functions.iter_mut().filter(|(_, func)| !func.is_declaration()) {
             self.lowerer.plan(func, target);
             stopwatch.lap("plan control flow");
+            self.lowerer.record_decisions(options.explain);
             let mut code =
                 self.lowerer.select(id, func, &linkage, target).map_err(|error| error.in_function(&func.name))?;
+            result.explain(&func.name, &module.places, self.lowerer.record_decisions(false));
             stopwatch.lap("select");
             if !options.stress.keep_order {
                 self.lowerer.schedule(&mut code, target);

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use wavelift_emit::Resources;
-use wavelift_ir::Place;
+use wavelift_ir::{Place, Places};
 use wavelift_lower::Decision;
 
 /// The output of a compile, and what was learnt on the way.
@@ -18,6 +18,17 @@ pub struct Compiled {
     pub explanations: Vec<Explanation>,
     /// The time in each pass, summed over functions, in the order in which they first ran.
     pub pass_times: Vec<(&'static str, Duration)>,
+}
+
+impl Compiled {
+    pub(crate) fn explain(&mut self, function: &str, places: &Places, decisions: Vec<Decision>) {
+        let explain = |decision: Decision| Explanation {
+            function: function.to_owned(),
+            place: places.find(decision.loc),
+            decision,
+        };
+        self.explanations.extend(decisions.into_iter().map(explain));
+    }
 }
 
 /// A floating-point decision and where it was taken.

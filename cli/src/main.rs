@@ -2,6 +2,7 @@
 
 mod compile;
 mod disasm;
+mod explain;
 mod failure;
 mod run;
 mod source;
@@ -26,6 +27,7 @@ struct Cli {
 enum Command {
     Compile(compile::Args),
     Run(run::Args),
+    Explain(explain::Args),
     Disasm(disasm::Args),
     Targets(targets::Args),
 }
@@ -36,6 +38,7 @@ fn main() -> ExitCode {
     let result = match command {
         Command::Compile(args) => compile::run(&args, out),
         Command::Run(args) => run::run(&args, out),
+        Command::Explain(args) => explain::run(&args, out),
         Command::Disasm(args) => disasm::run(&args, out),
         Command::Targets(args) => targets::run(&args, out),
     };

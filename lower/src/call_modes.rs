@@ -6,14 +6,14 @@
 use cranelift_entity::{EntityRef, SecondaryMap};
 use wavelift_ir::{Denormal, Error, FpMode, FuncId, Function, Intrinsic, Module, Op, Rounding, Symbol, TypeMode};
 
-use crate::policy::uses_positive_zero;
+use crate::policy::{hardware_mode, uses_positive_zero};
 
 const UNKNOWN: FpMode = {
     let own = TypeMode { input: Denormal::Dynamic, output: Denormal::Dynamic, rounding: Rounding::Dynamic };
     FpMode { f32: own, f16_f64: own }
 };
 
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 struct Node {
     /// Each call's callee, if it is direct, and mode.
     calls: Vec<(Option<FuncId>, FpMode)>,
@@ -27,16 +27,17 @@ struct Node {
 }
 
 /// What the calls of a module do to the mode.
+#[derive(Debug, Default)]
 pub struct CallModes {
-    /// After the functions comes one more node, which stands for a call through a pointer.
     nodes: SecondaryMap<FuncId, Node>,
-    indirect: FuncId,
+    /// After the functions' nodes comes one that stands for a call through a pointer.
+    function_count: usize,
 }
 
 impl CallModes {
     /// Also replaces `dynamic` in `module` wherever its meaning is known.
     pub fn resolve(module: &mut Module) -> Result<CallModes, Error> {
-        let mut this = CallModes { nodes: SecondaryMap::new(), indirect: FuncId::new(module.functions.len()) };
+        let mut this = CallModes { nodes: SecondaryMap::new(), function_count: module.functions.len() };
         this.collect(module);
         this.spread_rounding_changes();
         this.spread_entry_modes(module);
@@ -48,19 +49,25 @@ impl CallModes {
 
     /// What a function finds in MODE, `dynamic` where that is not known.
     pub(crate) fn on_entry(&self, id: FuncId, func: &Function) -> FpMode {
-        if func.attributes.kernel { func.mode } else { self.nodes[id].entry.unwrap_or(UNKNOWN) }
+        if func.attributes.kernel { func.mode } else { hardware_mode(self.nodes[id].entry.unwrap_or(UNKNOWN)) }
     }
 
-    /// Whether a call of `callee`, or through a pointer, may change what `dynamic` rounding means.
-    pub(crate) fn sets_rounding(&self, callee: Option<FuncId>) -> bool {
-        self.nodes[callee.unwrap_or(self.indirect)].sets_rounding
+    /// Whether a call may change what `dynamic` rounding means.
+    pub(crate) fn sets_rounding(&self, call: Op) -> bool {
+        self.nodes[if let Op::Call(callee) = call { callee } else { self.indirect() }].sets_rounding
+    }
+
+    fn indirect(&self) -> FuncId {
+        FuncId::new(self.function_count)
     }
 
     fn collect(&mut self, module: &Module) {
+        let indirect = self.indirect();
+        let has_callees = module.functions.values().any(|func| !func.attributes.kernel && !func.is_declaration());
         let mut taken: Vec<Symbol> =
             module.globals.values().flat_map(|global| &global.pointers).map(|at| at.1).collect();
         for (id, func) in &module.functions {
-            if module.functions.len() > 1 || !func.attributes.kernel {
+            if has_callees {
                 taken.extend(func.values.values().filter_map(|inst| match inst.op {
                     Op::Address(symbol) => Some(symbol),
                     _ => None,
@@ -77,15 +84,15 @@ impl CallModes {
                     _ => continue,
                 };
                 self.nodes[id].calls.push((callee, inst.mode));
-                self.nodes[callee.unwrap_or(self.indirect)].callers.push(id);
+                self.nodes[callee.unwrap_or(indirect)].callers.push(id);
             }
         }
         for symbol in taken {
             if let Symbol::Function(id) = symbol
                 && !std::mem::replace(&mut self.nodes[id].is_address_taken, true)
             {
-                self.nodes[id].callers.push(self.indirect);
-                self.nodes[self.indirect].calls.push((Some(id), UNKNOWN));
+                self.nodes[id].callers.push(indirect);
+                self.nodes[indirect].calls.push((Some(id), UNKNOWN));
             }
         }
     }
@@ -125,7 +132,7 @@ impl CallModes {
                 let passed = mode.inherit(self.meaning(id));
                 let is_positive_zero = uses_positive_zero(passed)
                     || self.nodes[id].has_positive_zero_caller && has_dynamic_denormals(passed);
-                let callee = callee.unwrap_or(self.indirect);
+                let callee = callee.unwrap_or(self.indirect());
                 let node = &mut self.nodes[callee];
                 let entry = Some(node.entry.map_or(passed, |entry| common(entry, passed)));
                 if entry != node.entry || is_positive_zero && !node.has_positive_zero_caller {

@@ -35,9 +35,23 @@ impl Lowerer {
     }
 
     /// Selects instructions for the function that was planned last.
-    pub fn select(&mut self, id: FuncId, func: &Function, linkage: &Linkage, target: &Target) -> Result<machine::Function, Error> {
+    pub fn select(
+        &mut self,
+        id: FuncId,
+        func: &Function,
+        linkage: &Linkage,
+        target: &Target,
+    ) -> Result<machine::Function, Error> {
         self.bits.compute(func, &self.flow.graph.cfg);
-        select::select(select::Job { id, func, target, flow: &self.flow, bits: &self.bits, linkage }, &mut self.selection)
+        select::select(
+            select::Job { id, func, target, flow: &self.flow, bits: &self.bits, linkage },
+            &mut self.selection,
+        )
+    }
+
+    /// Starts or stops recording the floating-point decisions of selection, and gives those recorded so far.
+    pub fn record_decisions(&mut self, record: bool) -> Vec<Decision> {
+        std::mem::replace(&mut self.selection.decisions, record.then(Vec::new)).unwrap_or_default()
     }
 
     /// Orders the instructions of each block.

@@ -21,8 +21,3 @@ pub(crate) fn mode_need(mode: FpMode, fields: u8) -> ModeNeed {
     }
     ModeNeed { fixed: fields & !dynamic, value: value & fields, dynamic: dynamic & fields }
 }
-
-/// The MODE in which a kernel starts: there, `dynamic` keeps denormals and rounds to nearest.
-pub(crate) fn initial_mode(mode: FpMode) -> ModeNeed {
-    mode_need(mode.inherit(FpMode::default()), u8::MAX)
-}

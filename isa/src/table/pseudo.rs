@@ -31,6 +31,7 @@ family! { pseudo_rows $
     /// Calls the address in the SGPR pair `srcs[0]`, with `srcs[1]` in the SGPRs from `s0` up and `srcs[2]` in the
     /// VGPRs from `v0` up. `defs[0]` are the results, from `v0` up. Clobbers SCC, VCC and M0; keeps exec, and every
     /// other register in the lanes that are off. Arguments and results are as wide as the callee's, read or not.
+    /// `mods.imm` is 1 if the callee may change what `dynamic` rounding means.
     Call "call" Pseudo [] () () Branch {SIDE_EFFECTS LOAD STORE READS_EXEC WRITES_SCC WRITES_VCC WRITES_M0};
     /// Returns the VGPRs `srcs[0]` to the caller, from `v0` up.
     Return "return" Pseudo [] () () Branch {BRANCH READS_EXEC};

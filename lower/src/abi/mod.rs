@@ -26,6 +26,7 @@ pub(crate) struct LdsLayout {
 pub struct Linkage {
     function_symbols: SecondaryMap<FuncId, Option<SymbolId>>,
     global_symbols: SecondaryMap<GlobalId, Option<SymbolId>>,
+    pub(crate) modes: crate::CallModes,
     pub(crate) address_taken: SecondaryMap<FuncId, bool>,
     pub(crate) inputs: SecondaryMap<FuncId, Inputs>,
     pub(crate) results: SecondaryMap<FuncId, Vec<Type>>,
@@ -43,8 +44,8 @@ pub struct Linkage {
 }
 
 impl Linkage {
-    pub fn new(module: &Module, target: &Target) -> Result<Linkage, Error> {
-        let mut linkage = Linkage::default();
+    pub fn new(module: &Module, modes: crate::CallModes, target: &Target) -> Result<Linkage, Error> {
+        let mut linkage = Linkage { modes, ..Linkage::default() };
         let mut summaries = Vec::new();
         for (id, func) in module.functions.iter().filter(|(_, func)| !func.is_declaration()) {
             linkage.function_symbols[id] = Some(summaries.len() as SymbolId);

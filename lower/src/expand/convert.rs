@@ -24,9 +24,13 @@ impl Sweep<'_> {
             return self.b.cast(CastOp::FpExt, to, single);
         }
         let (single, input) = self.read_bfloat(x);
-        let mode = TypeMode { input, ..self.b.mode.f32 };
-        self.with_mode_of(Type::F32, mode, |s| match to {
-            Type::F32 if input == Denormal::Ieee => single,
+        let own = self.b.mode.f32;
+        let flushes_result = own.output != Denormal::Ieee && self.usage(self.current).is_read_unflushed;
+        // Where the result is flushed anyway, how the input is read makes no difference.
+        let input =
+            if to == Type::F32 && own.output == Denormal::PreserveSign && flushes_result { own.input } else { input };
+        self.with_mode_of(Type::F32, TypeMode { input, ..own }, |s| match to {
+            Type::F32 if input == Denormal::Ieee && !flushes_result => single,
             Type::F32 => s.float(FloatOp::Canonicalize, single),
             _ => s.b.cast(CastOp::FpExt, to, single),
         })

@@ -15,11 +15,16 @@ pub(super) struct Usage {
     pub leaves_sum: bool,
     /// Some user could tell a denormal from +0.
     pub denormal_shows: bool,
+    /// Some user could tell one from a zero of its sign.
+    pub is_read_unflushed: bool,
     /// It has become a dot product.
     pub is_dot: bool,
 }
 
 impl Usage {
+    const UNKNOWN: Usage =
+        Usage { uses: 2, absorbed: 0, leaves_sum: true, denormal_shows: true, is_read_unflushed: true, is_dot: false };
+
     pub fn is_absorbed(self) -> bool {
         self.absorbed > 0 && self.absorbed >= self.uses
     }
@@ -72,11 +77,12 @@ impl Expander {
         self.usage.clear();
         self.usage.resize(func.values.len(), Usage::default());
         let mut wants_bits = false;
-        let mut count = |value: Value, leaves_sum: bool, denormal_shows: bool| {
+        let mut count = |value: Value, by: Usage| {
             let usage = &mut self.usage[value.index()];
             usage.uses += 1;
-            usage.leaves_sum |= leaves_sum;
-            usage.denormal_shows |= denormal_shows;
+            usage.leaves_sum |= by.leaves_sum;
+            usage.denormal_shows |= by.denormal_shows;
+            usage.is_read_unflushed |= by.is_read_unflushed;
         };
         for &block in self.cfg.order() {
             for &value in &func.blocks[block].insts {
@@ -87,13 +93,19 @@ impl Expander {
                     Op::Cast(CastOp::SiToFp | CastOp::UiToFp) => func.ty(args[0]) == Type::I64 || inst.ty == Type::BF16,
                     _ => false,
                 };
-                let is_blind = (ignores_zero_sign(inst.op)
-                    || inst.flags.contains(Flags::NSZ) && is_arithmetic(inst.op))
+                let mut by = Usage { leaves_sum: inst.op != Op::Binary(BinaryOp::Add), ..Usage::UNKNOWN };
+                // A canonicalize may be dropped on the strength of its operand's flush.
+                if (is_arithmetic(inst.op) || matches!(inst.op, Op::FCmp(_)))
                     && inst.op != Op::Float(FloatOp::Canonicalize)
-                    && matches!(inst.mode.of(func.ty(args[0])).input, Denormal::PreserveSign | Denormal::PositiveZero);
-                args.iter().for_each(|&arg| count(arg, inst.op != Op::Binary(BinaryOp::Add), !is_blind));
+                {
+                    let input = inst.mode.of(func.ty(args[0])).input;
+                    let is_blind = ignores_zero_sign(inst.op) || inst.flags.contains(Flags::NSZ);
+                    by.is_read_unflushed = input != Denormal::PreserveSign;
+                    by.denormal_shows = !is_blind || matches!(input, Denormal::Ieee | Denormal::Dynamic);
+                }
+                args.iter().for_each(|&arg| count(arg, by));
             }
-            func.blocks[block].terminator.uses().for_each(|value| count(value, true, true));
+            func.blocks[block].terminator.uses().for_each(|value| count(value, Usage::UNKNOWN));
         }
         wants_bits
     }
@@ -105,8 +117,7 @@ const SEARCH_LIMIT: usize = 24;
 impl Sweep<'_> {
     /// A value that an expansion made counts as having other users.
     pub(super) fn usage(&self, value: Value) -> Usage {
-        let unknown = Usage { uses: 2, leaves_sum: true, denormal_shows: true, ..Usage::default() };
-        self.state.usage.get(value.index()).copied().unwrap_or(unknown)
+        self.state.usage.get(value.index()).copied().unwrap_or(Usage::UNKNOWN)
     }
 
     /// Notes that one use of `value` has gone, so that no decision is reported for an instruction that dies.

@@ -24,21 +24,14 @@ impl Sweep<'_> {
         let signed = matches!(op, BinaryOp::SDiv | BinaryOp::SRem) && may_be_negative;
         let key = ([x, y], signed);
         let remembered = self.state.wide_divisions.iter().find(|division| division.key == key);
-        let results = match (remembered, self.b.func.as_constant(y)) {
-            (Some(division), _) => division.results,
-            (None, Some(divisor @ 1..)) => {
-                let quotient = self.divide_by_constant(x, divisor, signed);
-                [quotient, self.remainder_of(x, y, quotient)]
+        let results = remembered.map(|division| division.results).unwrap_or_else(|| {
+            let results = self.quotient_and_remainder(x, y, signed);
+            if ty == Type::I64 {
+                self.state.wide_divisions.truncate(REMEMBERED_DIVISIONS);
+                self.state.wide_divisions.insert(0, WideDivision { key, results });
             }
-            (None, _) => {
-                let results = self.divide_by_variable(x, y, signed);
-                if ty == Type::I64 {
-                    self.state.wide_divisions.truncate(REMEMBERED_DIVISIONS);
-                    self.state.wide_divisions.insert(0, WideDivision { key, results });
-                }
-                results
-            }
-        };
+            results
+        });
         results[usize::from(matches!(op, BinaryOp::URem | BinaryOp::SRem))]
     }
 
@@ -47,7 +40,7 @@ impl Sweep<'_> {
         self.sub(x, product)
     }
 
-    fn divide_by_variable(&mut self, x: Value, y: Value, signed: bool) -> [Value; 2] {
+    fn quotient_and_remainder(&mut self, x: Value, y: Value, signed: bool) -> [Value; 2] {
         let ty = self.ty(x);
         let bits = [x, y].map(|value| self.significant_bits(value, signed));
         // A signed quotient needs a bit more than its dividend: -2^30 / -1.
@@ -162,61 +155,4 @@ impl Sweep<'_> {
         let estimate = [self.add(coarse, fine), self.remainder_of(remainder, y, fine)];
         self.correct(estimate, y)
     }
-
-    fn divide_by_constant(&mut self, x: Value, divisor: u128, signed: bool) -> Value {
-        let ty = self.ty(x);
-        let bits = self.significant_bits(x, signed);
-        let magnitude = if signed { ty.sign_extend(divisor).unsigned_abs() } else { divisor };
-        let narrow = ty == Type::I64 && bits <= 32 - u32::from(signed) && magnitude < 1 << 31;
-        let x = if narrow { self.b.cast(CastOp::Trunc, Type::I32, x) } else { x };
-        let quotient =
-            if signed { self.signed_quotient(x, magnitude) } else { self.unsigned_quotient(x, magnitude, bits) };
-        let quotient = self.b.resize(ty, quotient, signed);
-        if signed && ty.sign_extend(divisor) < 0 { self.negate(quotient) } else { quotient }
-    }
-
-    fn unsigned_quotient(&mut self, x: Value, divisor: u128, bits: u32) -> Value {
-        let (width, log) = (self.ty(x).bits(), divisor.ilog2());
-        if divisor.is_power_of_two() {
-            return self.lshr(x, i128::from(log));
-        }
-        if let Some((multiplier, shift)) = magic(divisor, width, bits) {
-            let multiplier = self.like(x, multiplier as i128);
-            let high = self.mul_high(x, multiplier, false);
-            return self.lshr(high, i128::from(shift));
-        }
-        // The multiplier needs one bit more than the type has; that bit is added as `x` itself.
-        let multiplier = self.like(x, ((((2 << log) - divisor) << width) / divisor + 1) as i128);
-        let high = self.mul_high(x, multiplier, false);
-        let rest = self.sub(x, high);
-        let half = self.lshr(rest, 1);
-        let sum = self.add(half, high);
-        self.lshr(sum, i128::from(log))
-    }
-
-    fn signed_quotient(&mut self, x: Value, divisor: u128) -> Value {
-        let width = self.ty(x).bits();
-        let sign = self.sign_mask(x);
-        let magic = if divisor.is_power_of_two() { None } else { magic(divisor, width, width - 1) };
-        let Some((multiplier, shift)) = magic else {
-            let bias = self.and(sign, divisor as i128 - 1);
-            let biased = self.add(x, bias);
-            return self.ashr(biased, i128::from(divisor.ilog2()));
-        };
-        let constant = self.like(x, multiplier as i128);
-        let high = self.mul_high(x, constant, true);
-        let high = if multiplier >> (width - 1) == 1 { self.add(high, x) } else { high };
-        let floor = self.ashr(high, i128::from(shift));
-        self.sub(floor, sign)
-    }
-}
-
-/// A multiplier of `width` bits, and a shift for the high half of its product, that divide any number up to 2^`bits`.
-/// There is one whenever `bits` is less than `width`.
-fn magic(divisor: u128, width: u32, bits: u32) -> Option<(u128, u32)> {
-    (0..=divisor.ilog2()).find_map(|shift| {
-        let power = 1u128 << (width + shift);
-        let multiplier = power.div_ceil(divisor);
-        (multiplier * divisor - power < power >> bits).then_some((multiplier, shift))
-    })
 }

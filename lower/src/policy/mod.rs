@@ -7,6 +7,7 @@ mod approximation;
 mod atomic;
 mod fusion;
 mod modes;
+mod modifiers;
 
 use wavelift_ir::{Denormal, Flags, FpMode, Loc, Rounding, Type, TypeMode};
 use wavelift_isa::Target;
@@ -34,7 +35,7 @@ pub struct FpOptions {
 }
 
 /// What was chosen for one instruction, and why.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Decision {
     pub loc: Loc,
     /// The question, such as "division".

@@ -5,7 +5,7 @@
 //! takes the last register.
 
 use wavelift_ir::{self as ir, Function, Symbol, Type, Value};
-use wavelift_isa::{Access, Inst, Op, Space};
+use wavelift_isa::{Access, Inst, ModeNeed, Op, Space};
 
 use super::words::word_count;
 use super::{Content, Result, Selector, Src, Word, Words};
@@ -116,7 +116,10 @@ impl Selector<'_> {
         let srcs = [self.sgprs(callee), self.registers(&sgprs, false), self.registers(&vgprs, true)];
         let (def, mut words) = self.new_registers(result_words.min(IN_REGISTERS), true);
         let mode = mode_need(self.func.values[value].mode, u8::MAX);
-        self.push(Inst { mode, access: Access::ORDERED, ..Inst::new(Op::Call, &[def], &srcs) });
+        let sets_rounding = self.linkage.modes.sets_rounding(self.func.op(value));
+        self.push(
+            Inst { mode, access: Access::ORDERED, ..Inst::new(Op::Call, &[def], &srcs) }.with_imm(sets_rounding.into()),
+        );
         self.load_overflow(buffer, &mut words, result_words);
         let mut rest = &words[..];
         for (number, &ty) in (0..).zip(&results) {
@@ -168,7 +171,8 @@ impl Selector<'_> {
         } else {
             let words: Words = self.pass(results, self.overflow_buffer);
             let words: Words = words.iter().map(|&word| if word == Word::Undef { Word::ZERO } else { word }).collect();
-            Inst::new(Op::Return, &[], &[self.registers(&words, true)])
+            let mode = ModeNeed { dynamic: u8::MAX, ..ModeNeed::default() };
+            Inst { mode, ..Inst::new(Op::Return, &[], &[self.registers(&words, true)]) }
         };
         self.push(Inst::new(Op::LanesEnd, &[], &[]));
         self.push(last);

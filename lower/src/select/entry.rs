@@ -8,7 +8,6 @@ use super::address::Address;
 use super::words::word_count;
 use super::{Content, Result, Selector, Src, Word, Words};
 use crate::abi::{Arguments, Inputs};
-use crate::modes::{initial_mode, mode_need};
 
 /// Far above the 4 KiB that HIP allows, and within the reach of a scalar load's offset.
 const MAX_KERNARG_SIZE: u32 = 1 << 19;
@@ -39,10 +38,8 @@ impl Selector<'_> {
         let waves = attributes.min_waves.max(self.target.min_waves(attributes.max_workgroup_size));
         self.out.max_vgprs = self.target.vgpr_budget(waves).min(attributes.max_vgprs.unwrap_or(u32::MAX));
         if attributes.kernel {
-            self.out.mode = initial_mode(self.func.mode);
             return self.enter_kernel(inputs);
         }
-        self.out.mode = mode_need(self.func.mode, u8::MAX);
         self.enter_callee(inputs);
         Ok(())
     }

@@ -1,92 +1,190 @@
 //! Floating-point arithmetic, comparisons and conversions.
+//!
+//! A value is first given a [`Plan`]: an opcode over IR operands. Folds such as clamp then amend the plan of their
+//! operand, and `float_sources.rs` turns the plan into an instruction.
 
-use wavelift_ir::{self as ir, BinaryOp, CastOp, FloatOp, Intrinsic, Scalar, Type, Value};
-use wavelift_isa::{Comparer, Condition, Data, Mods, Op};
+use smallvec::SmallVec;
+use wavelift_ir::{self as ir, BinaryOp, CastOp, FloatOp, Intrinsic, Rounding, Scalar, Type, Value};
+use wavelift_isa::{Comparer, Condition, Data, Mods, Op, Operand};
 
 use super::{Content, Result, Selector, Src};
 use crate::modes::mode_need;
 
+/// One source of a [`Plan`].
+#[derive(Clone, Copy)]
+pub(super) enum Input {
+    Value(Value),
+    Negated(Value),
+    Bits(u32),
+}
+
+/// An instruction that is yet to be emitted.
+#[derive(Clone)]
+pub(super) struct Plan {
+    pub op: Op,
+    pub inputs: SmallVec<[Input; 3]>,
+    pub clamp: bool,
+    pub omod: u8,
+    /// The IR instruction whose mode it runs in.
+    pub value: Value,
+}
+
+impl Plan {
+    pub fn new(value: Value, op: Op, args: &[Value]) -> Plan {
+        Plan { op, inputs: args.iter().map(|&arg| Input::Value(arg)).collect(), clamp: false, omod: 0, value }
+    }
+}
+
+/// The choice for `ty` among those for f16, f32, f64, f16x2 and f32x2.
+pub(super) fn by_type<T: Copy>(ty: Type, choices: &[T]) -> Option<T> {
+    let index = match (ty.scalar, ty.lanes) {
+        (Scalar::F16, 1) => 0,
+        (Scalar::F32, 1) => 1,
+        (Scalar::F64, 1) => 2,
+        (Scalar::F16, 2) => 3,
+        (Scalar::F32, 2) => 4,
+        _ => return None,
+    };
+    choices.get(index).copied()
+}
+
+fn arithmetic_opcodes(op: FloatOp) -> &'static [Op] {
+    match op {
+        FloatOp::Add => &[Op::VAddF16, Op::VAddF32, Op::VAddF64, Op::VPkAddF16, Op::VPkAddF32],
+        FloatOp::Sub => &[Op::VSubF16, Op::VSubF32, Op::VAddF64, Op::VPkAddF16, Op::VPkAddF32],
+        FloatOp::Mul => &[Op::VMulF16, Op::VMulF32, Op::VMulF64, Op::VPkMulF16, Op::VPkMulF32],
+        FloatOp::Fma => &[Op::VFmaF16, Op::VFmaF32, Op::VFmaF64, Op::VPkFmaF16, Op::VPkFmaF32],
+        FloatOp::Min => &[Op::VMinF16, Op::VMinF32, Op::VMinF64, Op::VPkMinF16],
+        FloatOp::Max | FloatOp::Canonicalize => &[Op::VMaxF16, Op::VMaxF32, Op::VMaxF64, Op::VPkMaxF16],
+        FloatOp::Minimum => &[Op::VMinimumF16, Op::VMinimumF32, Op::VMinimumF64],
+        FloatOp::Maximum => &[Op::VMaximumF16, Op::VMaximumF32, Op::VMaximumF64],
+        FloatOp::Floor => &[Op::VFloorF16, Op::VFloorF32, Op::VFloorF64],
+        FloatOp::Ceil => &[Op::VCeilF16, Op::VCeilF32, Op::VCeilF64],
+        FloatOp::Trunc => &[Op::VTruncF16, Op::VTruncF32, Op::VTruncF64],
+        FloatOp::RoundEven => &[Op::VRndneF16, Op::VRndneF32, Op::VRndneF64],
+        FloatOp::Ldexp => &[Op::VLdexpF16, Op::VLdexpF32, Op::VLdexpF64],
+        _ => &[],
+    }
+}
+
+/// By the type of the first argument.
+fn intrinsic_opcodes(intrinsic: Intrinsic) -> &'static [Op] {
+    match intrinsic {
+        Intrinsic::Rcp => &[Op::VRcpF16, Op::VRcpF32, Op::VRcpF64],
+        Intrinsic::Rsq => &[Op::VRsqF16, Op::VRsqF32, Op::VRsqF64],
+        Intrinsic::Sqrt => &[Op::VSqrtF16, Op::VSqrtF32, Op::VSqrtF64],
+        Intrinsic::Exp2 => &[Op::VExpF16, Op::VExpF32],
+        Intrinsic::Log2 => &[Op::VLogF16, Op::VLogF32],
+        Intrinsic::Sin => &[Op::VSinF16, Op::VSinF32],
+        Intrinsic::Cos => &[Op::VCosF16, Op::VCosF32],
+        Intrinsic::Fract => &[Op::VFractF16, Op::VFractF32, Op::VFractF64],
+        Intrinsic::FrexpMant => &[Op::VFrexpMantF16, Op::VFrexpMantF32, Op::VFrexpMantF64],
+        Intrinsic::FrexpExp => &[Op::VFrexpExpI16F16, Op::VFrexpExpI32F32, Op::VFrexpExpI32F64],
+        Intrinsic::TrigPreop => &[Op::VTrigPreopF64; 3],
+        Intrinsic::FMed3 => &[Op::VMed3F16, Op::VMed3F32],
+        Intrinsic::Mad => &[Op::VMadF16, Op::VMadF32],
+        Intrinsic::DivFixup => &[Op::VDivFixupF16, Op::VDivFixupF32, Op::VDivFixupF64],
+        Intrinsic::CvtPkRtz => &[Op::VCvtPkRtzF16F32; 2],
+        _ => &[],
+    }
+}
+
 impl Selector<'_> {
-    /// The opcode for `ty` among those for f16, f32 and f64.
-    fn by_type<T: Copy>(&self, value: Value, ty: Type, choices: &[T]) -> Result<T> {
-        let index = [Type::F16, Type::F32, Type::F64].iter().position(|&known| known == ty);
-        index.and_then(|index| choices.get(index).copied()).ok_or_else(|| self.cannot_select(value))
-    }
-
-    /// Emits `op` in the mode of `value`, with negations and absolute values of `args` as source modifiers.
-    fn float_alu(&mut self, value: Value, op: Op, args: &[Value], mut mods: Mods) -> [Src; 2] {
-        let mut srcs = [Src::None; 3];
-        for (index, &(mut arg)) in args.iter().enumerate() {
-            let takes_abs = !self.target.def_type(op, 1).is_present();
-            while op.info().srcs[index].data.is_float() && !self.func.ty(arg).is_vector() {
-                match self.func.op(arg) {
-                    ir::Op::Float(FloatOp::Neg) if mods.abs >> index & 1 == 0 => mods.neg ^= 1 << index,
-                    ir::Op::Float(FloatOp::Abs) if takes_abs => mods.abs |= 1 << index,
-                    _ => break,
-                }
-                arg = self.args(arg)[0];
-            }
-            srcs[index] = self.src(arg);
-        }
-        let results = self.alu_with(op, &srcs[..args.len()], mods);
-        self.set_mode(value);
-        results
-    }
-
     /// Gives the last instruction the mode of `value`.
     pub(super) fn set_mode(&mut self, value: Value) {
         let op = self.last().op;
         self.last().mode = mode_need(self.func.values[value].mode, self.target.mode_fields(op));
     }
 
-    pub(super) fn float(&mut self, value: Value, op: FloatOp) -> Result {
-        let (ty, args) = (self.func.ty(value), self.args(value));
-        let mut mods = Mods::default();
-        let packed = |f16, f32| if ty.scalar == Scalar::F16 { f16 } else { f32 };
-        let opcode = match op {
-            FloatOp::Neg | FloatOp::Abs | FloatOp::CopySign => {
-                self.sign_operation(value, op);
-                return Ok(());
+    /// The one instruction for `value`, if there is one, that takes in no other arithmetic.
+    pub(super) fn plan(&self, value: Value) -> Option<Plan> {
+        let args = self.args(value);
+        match self.func.op(value) {
+            ir::Op::Float(op) => self.mixed_plan(value).or_else(|| self.arithmetic_plan(value, op)),
+            ir::Op::Cast(op) if op.is_float_conversion() => self.conversion_plan(value, op),
+            ir::Op::Intrinsic(intrinsic @ (Intrinsic::FDot2 | Intrinsic::FDot2Bf16)) => {
+                let op = if intrinsic == Intrinsic::FDot2 { Op::VDot2F32F16 } else { Op::VDot2F32Bf16 };
+                Some(Plan { clamp: self.immediate(value, 3) == 1, ..Plan::new(value, op, &args[..3]) })
             }
-            FloatOp::Add | FloatOp::Sub if ty.is_vector() => packed(Op::VPkAddF16, Op::VPkAddF32),
-            FloatOp::Mul if ty.is_vector() => packed(Op::VPkMulF16, Op::VPkMulF32),
-            FloatOp::Fma if ty.is_vector() => packed(Op::VPkFmaF16, Op::VPkFmaF32),
-            FloatOp::Min if ty.is_vector() => Op::VPkMinF16,
-            FloatOp::Max | FloatOp::Canonicalize if ty.is_vector() => Op::VPkMaxF16,
-            FloatOp::Add => self.by_type(value, ty, &[Op::VAddF16, Op::VAddF32, Op::VAddF64])?,
-            FloatOp::Sub => self.by_type(value, ty, &[Op::VSubF16, Op::VSubF32, Op::VAddF64])?,
-            FloatOp::Mul => self.by_type(value, ty, &[Op::VMulF16, Op::VMulF32, Op::VMulF64])?,
-            FloatOp::Fma => self.by_type(value, ty, &[Op::VFmaF16, Op::VFmaF32, Op::VFmaF64])?,
-            FloatOp::Min => self.by_type(value, ty, &[Op::VMinF16, Op::VMinF32, Op::VMinF64])?,
-            FloatOp::Max | FloatOp::Canonicalize => {
-                self.by_type(value, ty, &[Op::VMaxF16, Op::VMaxF32, Op::VMaxF64])?
+            ir::Op::Intrinsic(intrinsic) => {
+                Some(Plan::new(value, by_type(self.func.ty(*args.first()?), intrinsic_opcodes(intrinsic))?, args))
             }
-            FloatOp::Floor => self.by_type(value, ty, &[Op::VFloorF16, Op::VFloorF32, Op::VFloorF64])?,
-            FloatOp::Ceil => self.by_type(value, ty, &[Op::VCeilF16, Op::VCeilF32, Op::VCeilF64])?,
-            FloatOp::Trunc => self.by_type(value, ty, &[Op::VTruncF16, Op::VTruncF32, Op::VTruncF64])?,
-            FloatOp::RoundEven => self.by_type(value, ty, &[Op::VRndneF16, Op::VRndneF32, Op::VRndneF64])?,
-            FloatOp::Ldexp => self.by_type(value, ty, &[Op::VLdexpF16, Op::VLdexpF32, Op::VLdexpF64])?,
-            _ => return Err(self.cannot_select(value)),
+            _ => None,
+        }
+    }
+
+    fn arithmetic_plan(&self, value: Value, op: FloatOp) -> Option<Plan> {
+        let args = self.args(value);
+        let opcode = by_type(self.func.ty(value), arithmetic_opcodes(op))?;
+        Some(match opcode {
+            _ if op == FloatOp::Canonicalize => Plan::new(value, opcode, &[args[0]; 2]),
+            Op::VSubF16 | Op::VSubF32 => Plan::new(value, opcode, args),
+            _ if op == FloatOp::Sub => Plan {
+                inputs: [Input::Value(args[0]), Input::Negated(args[1])].into_iter().collect(),
+                ..Plan::new(value, opcode, &[])
+            },
+            Op::VMinimumF32 if !self.target.has(opcode) => {
+                Plan::new(value, Op::VMinimum3F32, &[args[0], args[1], args[1]])
+            }
+            Op::VMaximumF32 if !self.target.has(opcode) => {
+                Plan::new(value, Op::VMaximum3F32, &[args[0], args[1], args[1]])
+            }
+            _ => Plan::new(value, opcode, args),
+        })
+    }
+
+    fn conversion_plan(&self, value: Value, op: CastOp) -> Option<Plan> {
+        let arg = self.args(value)[0];
+        let signed = usize::from(matches!(op, CastOp::FpToSi | CastOp::FpToSiSat | CastOp::SiToFp));
+        let opcode = match (self.func.ty(arg), self.func.ty(value)) {
+            (Type::F16, Type::F32) => Op::VCvtF32F16,
+            // This one ignores the rounding field, and so needs no switch.
+            (Type::F32, Type::F16) if self.func.values[value].mode.f16_f64.rounding == Rounding::Zero => {
+                return Some(Plan::new(value, Op::VCvtPkRtzF16F32, &[arg; 2]));
+            }
+            (Type::F32, Type::F16) => Op::VCvtF16F32,
+            (Type::F32, Type::BF16) => return Some(Plan::new(value, Op::VCvtPkBf16F32, &[arg; 2])),
+            (Type::F32, Type::F64) => Op::VCvtF64F32,
+            (Type::F64, Type::F32) => Op::VCvtF32F64,
+            (Type::F32, Type::I32) => [Op::VCvtU32F32, Op::VCvtI32F32][signed],
+            (Type::F64, Type::I32) => [Op::VCvtU32F64, Op::VCvtI32F64][signed],
+            (Type::I32, Type::F32) => [Op::VCvtF32U32, Op::VCvtF32I32][signed],
+            (Type::I32, Type::F64) => [Op::VCvtF64U32, Op::VCvtF64I32][signed],
+            _ => return None,
         };
-        if op == FloatOp::Sub && !matches!(opcode, Op::VSubF16 | Op::VSubF32) {
-            mods.neg = 0b10;
-        }
-        if ty.is_vector() {
-            (mods.abs, mods.op_sel_hi) = (mods.neg, 0b111);
-        }
-        let twice = [args[0]; 2];
-        let result = self.float_alu(value, opcode, if op == FloatOp::Canonicalize { &twice } else { args }, mods)[0];
+        Some(Plan::new(value, opcode, &[arg]))
+    }
+
+    /// Defines a value that takes one instruction.
+    fn select_plan(&mut self, value: Value) -> Result {
+        let folded = self.folded_plan(value).or_else(|| self.three_way_plan(value));
+        let is_folded = folded.is_some();
+        let plan = folded.or_else(|| self.plan(value)).ok_or_else(|| self.cannot_select(value))?;
+        self.explain_mixing(value);
+        let result = self.emit_plan(&plan)[0];
         self.define(value, result);
+        self.slot_mut(value).is_folded = is_folded;
         Ok(())
     }
 
+    pub(super) fn float(&mut self, value: Value, op: FloatOp) -> Result {
+        match op {
+            FloatOp::Neg | FloatOp::Abs | FloatOp::CopySign => self.sign_operation(value, op),
+            _ => self.select_plan(value)?,
+        }
+        Ok(())
+    }
+
+    /// These move bits, and so never flush.
     fn sign_operation(&mut self, value: Value, op: FloatOp) {
         let (ty, args) = (self.func.ty(value), self.args(value));
         let signs: u32 = if ty.element_bits() == 16 { 0x8000_8000 >> (32 - ty.bits()) } else { 1 << 31 };
-        let mut words = self.words(args[0]);
+        let sets_sign = op == FloatOp::Neg && self.func.op(args[0]) == ir::Op::Float(FloatOp::Abs);
+        let mut words = self.words(if sets_sign { self.args(args[0])[0] } else { args[0] });
         for (index, word) in words.iter_mut().enumerate().skip(usize::from(ty == Type::F64)) {
             let src = Src::from(*word);
             let changed = match op {
+                _ if sets_sign => self.bitwise32(BinaryOp::Or, src, Src::imm(signs)),
                 FloatOp::Neg => self.bitwise32(BinaryOp::Xor, src, Src::imm(signs)),
                 FloatOp::Abs => self.bitwise32(BinaryOp::And, src, Src::imm(!signs)),
                 _ => {
@@ -103,99 +201,107 @@ impl Selector<'_> {
     pub(super) fn float_compare(&mut self, value: Value, opposite: bool) -> Result<Src> {
         let args = self.args(value);
         let ty = self.func.ty(args[0]);
-        let cond = match self.func.op(value) {
-            ir::Op::FCmp(cond) => cond.bits() ^ if opposite { 15 } else { 0 },
-            ir::Op::FClass(classes) => {
-                let op = self.by_type(value, ty, &[Op::VCmpClassF16, Op::VCmpClassF32, Op::VCmpClassF64])?;
-                let srcs = [self.src(args[0]), Src::imm(classes.into())];
-                return Ok(self.alu(op, &srcs));
+        let plan = match self.func.op(value) {
+            ir::Op::FCmp(cond) => {
+                let cond = cond.bits() ^ if opposite { 15 } else { 0 };
+                if let 0 | 15 = cond {
+                    return Ok(self.constant_mask(cond == 15));
+                }
+                let condition = Condition::from_bits(cond & 8 | (cond & 3) << 1 | cond >> 2 & 1);
+                let data = by_type(ty, &[Data::F16, Data::F32, Data::F64]);
+                data.and_then(|data| Op::compare(Comparer::Vector, condition, data))
+                    .map(|op| Plan::new(value, op, args))
             }
-            _ => return Err(self.cannot_select(value)),
+            ir::Op::FClass(classes) => by_type(ty, &[Op::VCmpClassF16, Op::VCmpClassF32, Op::VCmpClassF64]).map(|op| {
+                let mut plan = Plan::new(value, op, args);
+                plan.inputs.push(Input::Bits(classes.into()));
+                plan
+            }),
+            _ => None,
         };
-        if let 0 | 15 = cond {
-            return Ok(self.constant_mask(cond == 15));
-        }
-        let condition = Condition::from_bits(cond & 8 | (cond & 3) << 1 | cond >> 2 & 1);
-        let data = self.by_type(value, ty, &[Data::F16, Data::F32, Data::F64])?;
-        let op = Op::compare(Comparer::Vector, condition, data).ok_or_else(|| self.cannot_select(value))?;
-        Ok(self.float_alu(value, op, args, Mods::default())[0])
+        let plan = plan.ok_or_else(|| self.cannot_select(value))?;
+        Ok(self.emit_plan(&plan)[0])
     }
 
-    pub(super) fn float_conversion(&mut self, value: Value, op: CastOp) -> Result {
-        let args = self.args(value);
-        let signed = matches!(op, CastOp::FpToSi | CastOp::FpToSiSat | CastOp::SiToFp);
-        let opcode = match (self.func.ty(args[0]), self.func.ty(value)) {
-            (Type::F16, Type::F32) => Op::VCvtF32F16,
-            (Type::F32, Type::F16) => Op::VCvtF16F32,
-            (Type::F32, Type::F64) => Op::VCvtF64F32,
-            (Type::F64, Type::F32) => Op::VCvtF32F64,
-            (Type::F32, Type::I32) => [Op::VCvtU32F32, Op::VCvtI32F32][usize::from(signed)],
-            (Type::F64, Type::I32) => [Op::VCvtU32F64, Op::VCvtI32F64][usize::from(signed)],
-            (Type::I32, Type::F32) => [Op::VCvtF32U32, Op::VCvtF32I32][usize::from(signed)],
-            (Type::I32, Type::F64) => [Op::VCvtF64U32, Op::VCvtF64I32][usize::from(signed)],
-            _ => return Err(self.cannot_select(value)),
-        };
-        let result = self.float_alu(value, opcode, args, Mods::default())[0];
+    pub(super) fn float_conversion(&mut self, value: Value) -> Result {
+        match self.convert_byte(value) {
+            Some(result) => self.define(value, result),
+            None => self.select_plan(value)?,
+        }
         // Integer work on a uniform result, such as the rest of a division, belongs on the scalar unit.
-        let result =
-            if self.func.ty(value).is_int() && self.is_uniform(value) { self.to_scalar(result) } else { result };
-        self.define(value, result);
+        if self.func.ty(value).is_int() && self.is_uniform(value) {
+            let result = self.src(value);
+            let result = self.to_scalar(result);
+            self.define(value, result);
+        }
         Ok(())
+    }
+
+    /// Converts an unsigned byte to f32 from wherever it lies in its register.
+    fn convert_byte(&mut self, value: Value) -> Option<Src> {
+        let arg = self.args(value)[0];
+        if self.func.ty(value) != Type::F32 || self.func.ty(arg) != Type::I32 {
+            return None;
+        }
+        let shifted = |whole: Value| match (self.func.op(whole), self.args(whole)) {
+            (ir::Op::Binary(BinaryOp::LShr), &[source, by]) => {
+                self.constant(by).filter(|by| matches!(by, 8 | 16 | 24)).map(|by| (source, by as u32))
+            }
+            _ => None,
+        };
+        let (word, offset) = match (self.func.op(arg), self.args(arg)) {
+            (ir::Op::Cast(CastOp::ZExt), &[byte]) if self.func.ty(byte) == Type::I8 => self.origin(byte),
+            (ir::Op::Binary(BinaryOp::And), &[whole, mask]) if self.constant(mask) == Some(0xff) => {
+                let (source, offset) = shifted(whole).unwrap_or((whole, 0));
+                (self.word_of(source, 0), offset)
+            }
+            _ => {
+                let (source, offset) = shifted(arg).filter(|&(_, offset)| offset == 24)?;
+                (self.word_of(source, 0), offset)
+            }
+        };
+        let op = [Op::VCvtF32Ubyte0, Op::VCvtF32Ubyte1, Op::VCvtF32Ubyte2, Op::VCvtF32Ubyte3][offset as usize / 8];
+        Some(self.alu(op, &[word.into()]))
     }
 
     pub(super) fn float_intrinsic(&mut self, value: Value, intrinsic: Intrinsic) -> Result {
-        let args = self.args(value);
-        let ty = args.first().map_or(Type::VOID, |&arg| self.func.ty(arg));
-        let choices: &[Op] = match intrinsic {
-            Intrinsic::Rcp => &[Op::VRcpF16, Op::VRcpF32, Op::VRcpF64],
-            Intrinsic::Rsq => &[Op::VRsqF16, Op::VRsqF32, Op::VRsqF64],
-            Intrinsic::Sqrt => &[Op::VSqrtF16, Op::VSqrtF32, Op::VSqrtF64],
-            Intrinsic::Exp2 => &[Op::VExpF16, Op::VExpF32],
-            Intrinsic::Log2 => &[Op::VLogF16, Op::VLogF32],
-            Intrinsic::Sin => &[Op::VSinF16, Op::VSinF32],
-            Intrinsic::Cos => &[Op::VCosF16, Op::VCosF32],
-            Intrinsic::Fract => &[Op::VFractF16, Op::VFractF32, Op::VFractF64],
-            Intrinsic::FrexpMant => &[Op::VFrexpMantF16, Op::VFrexpMantF32, Op::VFrexpMantF64],
-            Intrinsic::FrexpExp => &[Op::VFrexpExpI16F16, Op::VFrexpExpI32F32, Op::VFrexpExpI32F64],
-            Intrinsic::TrigPreop => &[Op::VTrigPreopF64; 3],
-            Intrinsic::FMed3 => &[Op::VMed3F16, Op::VMed3F32],
-            Intrinsic::Mad => &[Op::VMadF16, Op::VMadF32],
-            Intrinsic::DivFixup => &[Op::VDivFixupF16, Op::VDivFixupF32, Op::VDivFixupF64],
-            Intrinsic::CvtPkRtz => &[Op::VCvtPkRtzF16F32; 2],
+        let (args, is_double) = (self.args(value), self.func.ty(value) == Type::F64);
+        let result = match intrinsic {
             Intrinsic::DivScale => {
-                let op = if ty == Type::F32 { Op::VDivScaleF32 } else { Op::VDivScaleF64 };
-                // The first source must be the very operand that one of the others is.
-                let [numerator, denominator] = [0, 1].map(|index| {
-                    let src = self.src(args[index]);
-                    Src::Fixed(self.vgprs(src))
-                });
-                let first = if self.immediate(value, 2) == 1 { numerator } else { denominator };
-                let [scaled, flag] = self.alu_with(op, &[first, denominator, numerator], Mods::default());
-                self.set_mode(value);
-                self.define(value, scaled);
+                let [scaled, flag] = self.div_scale(value);
                 self.define_result(value, 1, &flag.words(), Content::Mask);
-                return Ok(());
+                scaled
             }
             Intrinsic::DivFmas => {
-                let op = if ty == Type::F32 { Op::VDivFmasF32 } else { Op::VDivFmasF64 };
+                let plan = Plan::new(value, if is_double { Op::VDivFmasF64 } else { Op::VDivFmasF32 }, &args[..3]);
                 let flag = self.mask(args[3]);
                 self.write_special(self.target.vcc(), flag);
-                let result = self.glued(|s| s.float_alu(value, op, &args[..3], Mods::default())[0]);
-                self.define(value, result);
-                return Ok(());
+                self.glued(|s| s.emit_plan(&plan)[0])
             }
-            Intrinsic::FDot2 | Intrinsic::FDot2Bf16 => {
-                let op = if intrinsic == Intrinsic::FDot2 { Op::VDot2F32F16 } else { Op::VDot2F32Bf16 };
-                let mods = Mods { clamp: self.immediate(value, 3) == 1, op_sel_hi: 0b111, ..Mods::default() };
-                let result = self.float_alu(value, op, &args[..3], mods)[0];
-                self.define(value, result);
-                return Ok(());
+            Intrinsic::FrexpExp if self.func.ty(args[0]) == Type::F16 && self.func.ty(value) == Type::I32 => {
+                let short = self.emit_plan(&Plan::new(value, Op::VFrexpExpI16F16, args))[0];
+                self.bit_field(short, 0, 16, true)
             }
-            _ => &[],
+            _ => return self.select_plan(value),
         };
-        let op = self.by_type(value, ty, choices)?;
-        let result = self.float_alu(value, op, args, Mods::default())[0];
         self.define(value, result);
         Ok(())
+    }
+
+    /// The first source must be the very operand that one of the others is.
+    fn div_scale(&mut self, value: Value) -> [Src; 2] {
+        let args = self.args(value);
+        let scaled = 1 - self.immediate(value, 2) as usize;
+        if self.func.ty(value) == Type::F32 {
+            return self.emit_plan(&Plan::new(value, Op::VDivScaleF32, &[args[scaled], args[1], args[0]]));
+        }
+        let srcs = [0, 1].map(|index| {
+            let src = self.src(args[index]);
+            let is_inline = src.constant().is_some_and(|bits| Operand::inline(bits, Data::F64).is_some());
+            if is_inline { src } else { Src::Fixed(self.vgprs(src)) }
+        });
+        let results = self.alu_with(Op::VDivScaleF64, &[srcs[scaled], srcs[1], srcs[0]], Mods::default());
+        self.set_mode(value);
+        results
     }
 }

@@ -14,6 +14,8 @@ mod cross_lane;
 mod dead_code;
 mod entry;
 mod float;
+mod float_folds;
+mod float_sources;
 mod indexing;
 mod inline_asm;
 mod int32;
@@ -39,6 +41,7 @@ use wavelift_isa::{Inst, Target, VReg};
 use self::words::{Content, Slot, Src, Word, Words};
 use crate::abi::{LdsLayout, Linkage};
 use crate::flow::{Flow, Position};
+use crate::modes::mode_need;
 
 type Result<T = ()> = std::result::Result<T, Error>;
 
@@ -54,6 +57,8 @@ pub(crate) struct Buffers {
     /// Addresses made by adding what an offset field could not hold, in this block.
     far_bases: HashMap<(Src, i64), Src>,
     live: Vec<bool>,
+    /// The floating-point decisions so far, if anyone wants them.
+    pub decisions: Option<Vec<crate::Decision>>,
 }
 
 pub(crate) struct Selector<'a> {
@@ -123,6 +128,7 @@ pub(crate) fn select(job: Job, buffers: &mut Buffers) -> Result<machine::Functio
         error: None,
     };
     selector.out.calls.address_taken = linkage.address_taken[id];
+    selector.out.mode = mode_need(linkage.modes.on_entry(id, func), u8::MAX);
     selector.create_blocks();
     for (at, node) in flow.layout.nodes.iter().enumerate() {
         selector.begin_block(at);
@@ -158,7 +164,7 @@ impl<'a> Selector<'a> {
                 self.define_mask(value, mask);
             }
             Op::Float(op) => self.float(value, op)?,
-            Op::Cast(op) if op.is_float_conversion() => self.float_conversion(value, op)?,
+            Op::Cast(op) if op.is_float_conversion() => self.float_conversion(value)?,
             Op::Cast(CastOp::AddrSpace) => self.address_space_cast(value)?,
             Op::Cast(CastOp::Bitcast) => self.bitcast(value),
             Op::Cast(CastOp::Trunc) => self.truncate(value),

@@ -55,6 +55,12 @@ impl Selector<'_> {
                 words.extend(self.words(group[0]));
                 continue;
             }
+            if let (16, &[low, high]) = (bits, group)
+                && let Some(word) = self.float_pair(low, high)
+            {
+                words.push(word);
+                continue;
+            }
             let mut bytes = [(Word::Undef, 0); 4];
             let found: SmallVec<[Byte; 4]> = group.iter().flat_map(|&element| self.bytes_of(element)).collect();
             bytes[..found.len()].copy_from_slice(&found);

@@ -137,6 +137,8 @@ pub(super) struct Slot {
     /// For a pointer, the [`wavelift_isa::Inst::alias_set`] of what it points into.
     pub alias_set: u16,
     pub content: Content,
+    /// Its float instruction also does the work of one of its operands.
+    pub is_folded: bool,
 }
 
 pub(super) fn word_count(ty: Type) -> usize {
@@ -193,7 +195,7 @@ impl Selector<'_> {
     pub(super) fn new_slot(&mut self, words: &[Word], content: Content) -> Slot {
         let start = self.buffers.words.len() as u32;
         self.buffers.words.extend_from_slice(words);
-        Slot { start, len: words.len() as u16, alias_set: 0, content }
+        Slot { start, len: words.len() as u16, content, ..Slot::default() }
     }
 
     pub(super) fn define_as(&mut self, value: Value, words: &[Word], content: Content) {
