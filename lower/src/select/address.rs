@@ -43,9 +43,11 @@ impl Selector<'_> {
             }
             Space::Flat => {
                 // The register alone decides which memory is meant, so it must point into the object too.
+                let range = self.target.offset_range(space);
                 let (base, offset) = self.split_constant64(pointer, Flags::INBOUNDS);
-                let base = self.src(base);
-                let (base, offset) = self.fit_offset(base, offset.wrapping_add(extra), self.target.offset_range(space));
+                let fits = i32::try_from(offset).is_ok_and(|offset| range.contains(&offset));
+                let (base, offset) = if fits { (self.src(base), offset) } else { (self.src(pointer), 0) };
+                let (base, offset) = self.fit_offset(base, offset + extra, offset.min(0) as i32..=*range.end());
                 Address::vector(base, offset)
             }
             _ => self.global_address(space, pointer, extra),
