@@ -29,7 +29,8 @@ pub(super) struct Body<'t> {
     pub locals: Locals<'t>,
     pub addresses: HashMap<Symbol, Value>,
     pub extras: Extras,
-    pub has_aliases: bool,
+    /// An instruction other than a phi uses a value before its definition.
+    pub uses_stand_ins: bool,
     pub sets_rounding: bool,
     /// The block that LLVM's current block starts with; a masked access goes on in others.
     label: Block,
@@ -49,7 +50,7 @@ impl<'t> Reader<'t> {
         body.addresses = HashMap::new();
         body.incoming.clear();
         body.exits.clear();
-        (body.has_aliases, body.sets_rounding) = (false, false);
+        (body.uses_stand_ins, body.sets_rounding) = (false, false);
     }
 
     pub(super) fn read_body(&mut self, definition: &Definition<'t>) -> Result<()> {
@@ -97,7 +98,7 @@ impl<'t> Reader<'t> {
         }
         self.check_all_defined()?;
         self.connect_phis()?;
-        if self.body.has_aliases {
+        if self.body.uses_stand_ins {
             self.func.resolve_aliases();
         }
         Ok(())
@@ -206,13 +207,14 @@ impl<'t> Reader<'t> {
         }
         self.flags = Flags::empty();
         while self.cursor.eat(b'[') {
-            let before = self.func.blocks[to].insts.len();
+            let (before, used_stand_ins) = (self.func.blocks[to].insts.len(), self.body.uses_stand_ins);
             let values = self.values(ty)?;
             self.cursor.expect(b',')?;
             let from = self.block_reference()?;
             self.cursor.expect(b']')?;
             // A constant that takes instructions is made in the block that it comes from.
             let made = self.func.blocks[to].insts.split_off(before);
+            self.body.uses_stand_ins &= used_stand_ins || !made.is_empty();
             self.func.blocks[from].insts.extend(made);
             let entries = (first_param..).zip(values).map(|(param, value)| Incoming { from, to, param, value });
             self.body.incoming.extend(entries);
@@ -238,7 +240,7 @@ impl<'t> Reader<'t> {
                 }
                 let start = incoming.partition_point(|entry| (entry.from, entry.to) < (from, to));
                 let entries = incoming[start..].iter().take_while(|entry| (entry.from, entry.to) == (from, to));
-                let args: Values = entries.map(|entry| entry.value).collect();
+                let args: Values = entries.map(|entry| self.func.resolve(entry.value)).collect();
                 if args.len() != count {
                     let missing =
                         (0..).zip(&incoming[start..][..args.len()]).take_while(|(n, e)| e.param == *n).count();

@@ -4,6 +4,7 @@
 //! an ASCII delimiter, so it is always on a character boundary.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use memchr::{memchr, memchr_iter, memchr2, memchr3, memmem};
 use wavelift_ir::{Error, ErrorKind, Loc, Place};
@@ -18,10 +19,21 @@ pub(super) struct Mark {
 }
 
 /// What follows `%` or `@`. Escapes are left as written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Name<'t> {
     Number(u32),
     Text(&'t str),
+}
+
+/// One write, where the derived form takes three.
+impl Hash for Name<'_> {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match self {
+            Name::Number(number) => state.write_u32(*number),
+            Name::Text(text) => state.write(text.as_bytes()),
+        }
+    }
 }
 
 impl fmt::Display for Name<'_> {
@@ -124,6 +136,11 @@ impl<'t> Cursor<'t> {
         self.byte(self.at + ahead)
     }
 
+    #[inline]
+    pub fn rest(&self) -> &'t [u8] {
+        &self.text.as_bytes()[self.at..]
+    }
+
     /// Steps over `bytes` bytes, and any space after them.
     #[inline]
     pub fn advance(&mut self, bytes: usize) {
@@ -176,11 +193,9 @@ impl<'t> Cursor<'t> {
     }
 
     #[inline]
-    fn word_end(&self, mut at: usize) -> usize {
-        while IN_WORD[usize::from(self.byte(at))] {
-            at += 1;
-        }
-        at
+    fn word_end(&self, at: usize) -> usize {
+        let rest = &self.text.as_bytes()[at..];
+        at + rest.iter().position(|&byte| !IN_WORD[usize::from(byte)]).unwrap_or(rest.len())
     }
 
     /// Empty if no word is next.
@@ -289,9 +304,10 @@ impl<'t> Cursor<'t> {
         self.bare_name()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn bare_name(&mut self) -> Result<Name<'t>> {
-        if let (Some(number), end) = self.digits(self.at)
+        if self.peek().is_ascii_digit()
+            && let (Some(number), end) = self.digits(self.at)
             && let Ok(number) = u32::try_from(number)
             && !IN_WORD[usize::from(self.byte(end))]
         {

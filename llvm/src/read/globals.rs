@@ -12,25 +12,26 @@ pub(super) struct Initializer {
     id: GlobalId,
     ty: Ty,
     mark: Mark,
+    end: usize,
 }
 
 impl<'t> Reader<'t> {
     pub(super) fn variable_headers(&mut self) -> Result<Vec<Initializer>> {
         let mut initializers = Vec::new();
-        for (name, mark) in std::mem::take(&mut self.outline.variables) {
+        for (name, mark, end) in std::mem::take(&mut self.outline.variables) {
             self.cursor.seek(mark);
             self.start = mark.at;
             if matches!(name, Name::Text("llvm.global_ctors" | "llvm.global_dtors")) {
                 return Err(self.unsupported(format_args!("@{name}")));
             }
             if !is_intrinsic(name) {
-                initializers.extend(self.variable_header(name)?);
+                initializers.extend(self.variable_header(name, end)?);
             }
         }
         Ok(initializers)
     }
 
-    fn variable_header(&mut self, name: Name<'t>) -> Result<Option<Initializer>> {
+    fn variable_header(&mut self, name: Name<'t>, end: usize) -> Result<Option<Initializer>> {
         let loc = Loc(self.cursor.mark().line);
         let linkage = self.linkage();
         let space = match self.address_space()? {
@@ -69,9 +70,9 @@ impl<'t> Reader<'t> {
         });
         self.outline.entities.insert(name, Entity::Symbol(Symbol::Global(id)));
         if linkage.external {
-            return self.variable_options(id).map(|()| None);
+            return self.variable_options(id, end).map(|()| None);
         }
-        Ok(Some(Initializer { id, ty, mark: self.cursor.mark() }))
+        Ok(Some(Initializer { id, ty, mark: self.cursor.mark(), end }))
     }
 
     /// The address of the variable with this name, which is declared here if the module does not have it.
@@ -94,10 +95,10 @@ impl<'t> Reader<'t> {
             }),
         };
         self.outline.entities.insert(name, Entity::Symbol(Symbol::Global(id)));
-        Ok(self.func.create(wavelift_ir::Op::Address(Symbol::Global(id)), Type::ptr(self.module.globals[id].space), &[]))
+        Ok(self.func.create(Op::Address(Symbol::Global(id)), Type::ptr(self.module.globals[id].space), &[]))
     }
 
-    fn variable_options(&mut self, id: GlobalId) -> Result<()> {
+    fn variable_options(&mut self, id: GlobalId, end: usize) -> Result<()> {
         while self.cursor.eat(b',') {
             if self.cursor.eat_word("align") {
                 self.module.globals[id].align = self.alignment()? as u32;
@@ -113,17 +114,19 @@ impl<'t> Reader<'t> {
                 }
             }
         }
-        Ok(())
+        // Attributes may follow, and none of them matters.
+        let finished = self.cursor.at() >= end || matches!(self.cursor.peek(), b'#' | b'"');
+        if finished || self.cursor.is_word("uselistorder") { Ok(()) } else { Err(self.cursor.expected("`,`")) }
     }
 
-    pub(super) fn read_initializer(&mut self, Initializer { id, ty, mark }: Initializer) -> Result<()> {
+    pub(super) fn read_initializer(&mut self, Initializer { id, ty, mark, end }: Initializer) -> Result<()> {
         self.cursor.seek(mark);
         self.start = mark.at;
         if self.module.globals[id].space == AddrSpace::Local && !matches!(self.cursor.peek_word(), "undef" | "poison") {
             return Err(self.unsupported("an initial value in LDS (address space 3)"));
         }
         self.initialize(id, ty, 0)?;
-        self.variable_options(id)
+        self.variable_options(id, end)
     }
 
     fn initialize(&mut self, id: GlobalId, ty: Ty, offset: u64) -> Result<()> {

@@ -155,6 +155,11 @@ impl Reader<'_> {
             (self.cursor.peek(), self.cursor.peek_at(1)),
             (b'n' | b'e' | b'a' | b'c' | b'r' | b's', _) | (b'i', b'n') | (b'd', b'i') | (b'f', b'a')
         ) {
+            if let [b'n', b's' | b'u', b'w', b' ', ..] = self.cursor.rest() {
+                self.flags |= if self.cursor.peek_at(1) == b's' { Flags::NSW } else { Flags::NUW };
+                self.cursor.advance(3);
+                continue;
+            }
             let word = self.cursor.peek_word();
             self.flags |= match word {
                 "inbounds" => Flags::INBOUNDS | Flags::NSW,

@@ -63,16 +63,27 @@ impl<'t> Locals<'t> {
         name
     }
 
-    #[inline]
+    #[inline(always)]
     fn slot(&mut self, name: Name<'t>) -> &mut Slot {
         match name {
+            Name::Number(number) if (number as usize) < self.numbered.len() => &mut self.numbered[number as usize],
+            _ => self.other_slot(name),
+        }
+    }
+
+    fn other_slot(&mut self, name: Name<'t>) -> &mut Slot {
+        match name {
             Name::Number(number) if (number as usize) < self.dense_limit => {
-                if number as usize >= self.numbered.len() {
-                    self.numbered.resize(number as usize + 64, Slot::default());
-                }
+                self.numbered.resize(self.dense_limit.min(number as usize + 64), Slot::default());
                 &mut self.numbered[number as usize]
             }
-            _ => self.named.entry(name).or_default(),
+            _ => {
+                // Names come about once a line if they come at all, and growing the table by steps is slow.
+                if self.named.is_empty() {
+                    self.named.reserve(self.dense_limit / 64);
+                }
+                self.named.entry(name).or_default()
+            }
         }
     }
 
@@ -103,7 +114,9 @@ impl<'t> Reader<'t> {
     pub(super) fn local(&mut self, ty: Type) -> Result<Value> {
         let at = self.cursor.at();
         let name = self.cursor.name(b'%')?;
-        match self.body.locals.slot(name).local {
+        let slot = *self.body.locals.slot(name);
+        self.body.uses_stand_ins |= !slot.defined;
+        match slot.local {
             Local::One(value) if self.func.ty(value) == ty => Ok(value),
             Local::Unknown => {
                 let value = self.func.undef(ty);
@@ -118,7 +131,8 @@ impl<'t> Reader<'t> {
         let at = self.cursor.at();
         let (name, leaves) = (self.cursor.name(b'%')?, self.leaves(ty)?);
         let types = leaves.iter().map(|&(ty, _)| ty);
-        let local = self.body.locals.slot(name).local;
+        let Slot { local, defined } = *self.body.locals.slot(name);
+        self.body.uses_stand_ins |= !defined;
         if let Local::Unknown = local {
             let values: Values = types.map(|ty| self.func.undef(ty)).collect();
             let local = self.body.locals.pack(&values);
@@ -156,7 +170,6 @@ impl<'t> Reader<'t> {
         match self.body.locals.unpack(before.local) {
             Some(stand_ins) if !before.defined && stand_ins.iter().map(ty).eq(values.iter().map(ty)) => {
                 stand_ins.iter().zip(values).for_each(|(&old, &new)| self.func.replace(old, new));
-                self.body.has_aliases = true;
                 Ok(())
             }
             _ => Err(self.clash(name, before)),

@@ -34,7 +34,8 @@ pub(super) struct Outline<'t> {
     pub entities: HashMap<Name<'t>, Entity>,
     /// Each defined function, and how long its text is.
     pub functions: Vec<(Name<'t>, Mark, usize)>,
-    pub variables: Vec<(Name<'t>, Mark)>,
+    /// Each variable, and where its text ends.
+    pub variables: Vec<(Name<'t>, Mark, usize)>,
     pub attribute_groups: HashMap<u64, Mark>,
     /// Sorted by number.
     pub metadata: Vec<(u64, Mark)>,
@@ -60,8 +61,9 @@ impl<'t> Reader<'t> {
                     let name = self.cursor.name(b'@')?;
                     self.cursor.expect(b'=')?;
                     self.add_entity(name, Entity::Variable)?;
-                    self.outline.variables.push((name, self.cursor.mark()));
+                    let mark = self.cursor.mark();
                     self.skip_entity()?;
+                    self.outline.variables.push((name, mark, self.cursor.at()));
                 }
                 // A comdat, or an entry of a ThinLTO summary.
                 b'$' | b'^' => {
@@ -185,6 +187,10 @@ impl<'t> Reader<'t> {
                     self.cursor.skip_token()?;
                     if first == b'$' && self.cursor.peek() == b'"' {
                         self.cursor.string()?;
+                    }
+                    if first == b'@' && self.cursor.peek() == b'(' {
+                        let message = "expected `define` or `declare` before this function".into();
+                        return Err(self.cursor.error_at(mark.at, ErrorKind::Syntax, message));
                     }
                     self.cursor.peek() == b'='
                 }

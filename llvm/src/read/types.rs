@@ -109,6 +109,26 @@ impl Types {
     }
 }
 
+/// A short cut for the commonest types as LLVM prints them. Gives the length of the text too.
+#[inline]
+fn common_type(text: &[u8]) -> Option<(Type, usize)> {
+    let pointer = |space| Some((Type::ptr(space), 16));
+    match text {
+        [b'i', b'3', b'2', b' ' | b',' | b'>', ..] => Some((Type::I32, 3)),
+        [b'i', b'6', b'4', b' ' | b',', ..] => Some((Type::I64, 3)),
+        [b'i', b'8', b' ' | b',', ..] => Some((Type::I8, 2)),
+        [b'i', b'1', b' ', ..] => Some((Type::I1, 2)),
+        [b'f', b'l', b'o', b'a', b't', b' ' | b',' | b'>' | b'*', ..] => Some((Type::F32, 5)),
+        [b'h', b'a', b'l', b'f', b' ' | b',' | b'>' | b'*', ..] => Some((Type::F16, 4)),
+        _ => match text.strip_prefix(b"ptr addrspace(")? {
+            [b'1', b')', ..] => pointer(AddrSpace::Global),
+            [b'3', b')', ..] => pointer(AddrSpace::Local),
+            [b'5', b')', ..] => pointer(AddrSpace::Private),
+            _ => None,
+        },
+    }
+}
+
 impl Reader<'_> {
     pub(super) fn leaves(&mut self, ty: Ty) -> Result<Leaves> {
         if self.types.layout(ty).leaves > limits::MEMBERS {
@@ -145,12 +165,12 @@ impl Reader<'_> {
     /// For a function type, gives that of its result.
     #[inline]
     pub(super) fn ty(&mut self) -> Result<Ty> {
-        let ty = if self.cursor.eat_word("i32") {
-            Ty::Simple(Type::I32)
-        } else if self.cursor.eat_word("float") {
-            Ty::Simple(Type::F32)
-        } else {
-            self.base_type()?
+        let ty = match common_type(self.cursor.rest()) {
+            Some((ty, length)) => {
+                self.cursor.advance(length);
+                Ty::Simple(ty)
+            }
+            None => self.base_type()?,
         };
         if self.at_type_suffix() { self.type_suffixes(ty) } else { Ok(ty) }
     }
@@ -164,6 +184,7 @@ impl Reader<'_> {
         }
     }
 
+    #[inline(never)]
     fn type_suffixes(&mut self, mut ty: Ty) -> Result<Ty> {
         while self.at_type_suffix() {
             if self.cursor.peek() == b'(' {
@@ -209,6 +230,7 @@ impl Reader<'_> {
         })
     }
 
+    #[inline(never)]
     fn base_type(&mut self) -> Result<Ty> {
         let mark = self.cursor.mark();
         let ty = match self.cursor.word() {

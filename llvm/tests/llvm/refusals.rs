@@ -73,6 +73,8 @@ fn bad_modules() {
         ("@g = global i32 0\n@g = global i32 1", Invalid, "defined twice"),
         ("@g = global [2 x i8] c\"abc\"", Invalid, "does not fit"),
         ("module asm \"s_nop 0\"", Unsupported, "assembly"),
+        ("declare void @f()\ndefne void @g() { ret void }", Syntax, "expected `define`"),
+        ("@g = global i32 0 align 16", Syntax, "found `align`"),
         ("int main() {}", Syntax, "found `int`"),
         ("%t = type { %t }\n@g = global %t undef", Limit, "contains itself"),
         ("@a = alias i8, ptr @a\n@g = global ptr @a", Limit, "contains itself"),
