@@ -183,6 +183,13 @@ impl<'a, 'b> Rewriter<'a, 'b> {
             }
             (Op::Call, _) => self.mover.push(Inst::new(Op::SSwappcB64, &[return_address], &[inst.srcs[0]])),
             (Op::Return, _) => self.mover.push(Inst::new(Op::SSetpcB64, &[], &[return_address])),
+            // A buffer atomic that returns comes with its data in `old`. A compare-and-swap gives back only half.
+            (op, Operand::Reg { first, .. }) if op.is(Flags::ATOMIC) && inst.old != Operand::None => {
+                let mut inst = inst;
+                inst.srcs[1] = std::mem::take(&mut inst.old);
+                inst.defs[0] = Operand::reg(first, self.mover.target.def_type(op, 0).dwords);
+                self.mover.buffers.out.push(inst);
+            }
             _ => self.mover.buffers.out.push(inst),
         }
     }

@@ -101,7 +101,8 @@ impl Selector<'_> {
         inst.srcs[1] = self.registers(&data, true);
         if returns {
             let (def, old) = self.new_registers(data.len(), true);
-            (inst.defs[0], inst.old) = (def, inst.srcs[1]);
+            // The result overwrites the data, so the allocator must give both the same registers.
+            (inst.defs[0], inst.old) = (def, std::mem::take(&mut inst.srcs[1]));
             self.define_words(value, &old[..word_count(self.func.ty(value))]);
         }
         self.push(Inst { access: Access::ORDERED, ..inst });
