@@ -4,6 +4,7 @@ mod compile;
 mod disasm;
 mod explain;
 mod failure;
+mod fuzz;
 mod run;
 mod source;
 mod targets;
@@ -29,6 +30,7 @@ enum Command {
     Run(run::Args),
     Explain(explain::Args),
     Disasm(disasm::Args),
+    Fuzz(fuzz::Args),
     Targets(targets::Args),
 }
 
@@ -40,6 +42,7 @@ fn main() -> ExitCode {
         Command::Run(args) => run::run(&args, out),
         Command::Explain(args) => explain::run(&args, out),
         Command::Disasm(args) => disasm::run(&args, out),
+        Command::Fuzz(args) => fuzz::run(&args, out),
         Command::Targets(args) => targets::run(&args, out),
     };
     match result.and(out.flush().map_err(Failure::from)) {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use wavelift::ir::{Denormal, FpMode, Module, Rounding};
-use wavelift::{Contract, Options, Target};
+use wavelift::{Contract, Options, Stress, Target};
 
 use crate::failure::{Failure, read_input};
 
@@ -35,6 +35,9 @@ pub struct Args {
     /// The same for f32 alone
     #[arg(long, value_name = "MODE")]
     round_f32: Option<Rounding>,
+    /// The settings under which the fuzzer found a failure
+    #[arg(long, hide = true)]
+    stress: Option<Stress>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -91,6 +94,7 @@ impl Args {
 
     pub fn options(&self) -> Options {
         let mut options = Options::default();
+        options.stress = self.stress.unwrap_or_default();
         options.contract = match self.fp_contract {
             ContractWord::Off => Contract::Off,
             ContractWord::On => Contract::On,

@@ -1,0 +1,174 @@
+//! Loads, stores and atomics.
+
+use wavelift::ir::{
+    AddrSpace, AtomicOp, BinaryOp, CastOp, Intrinsic, MemFlags, Memory, Op, Ordering, Scope, Type, Value,
+};
+
+use super::{INPUT_BYTES, ROW_DATA, ROW_STRIDE, SHARED_WORDS, Writer, pick};
+
+const FLAT: Type = Type::ptr(AddrSpace::Flat);
+
+impl Writer<'_> {
+    /// `offset` is an `i32` that is not negative.
+    fn advance(&mut self, pointer: Value, offset: Value) -> Value {
+        let offset_type = self.ty(pointer).addr_space().map_or(Type::I64, AddrSpace::offset_type);
+        let offset = self.b.resize(offset_type, offset, self.rng.bool());
+        self.b.ptr_add(pointer, offset)
+    }
+
+    pub fn row_of(&mut self, base: Value, work_item: Value) -> Value {
+        self.guard(|w| {
+            let offset = w.b.binary_imm(BinaryOp::Mul, work_item, ROW_STRIDE.into());
+            w.advance(base, offset)
+        })
+    }
+
+    pub fn stack_row(&mut self) -> Value {
+        let size = self.b.i32(ROW_DATA as i32);
+        let row = self.b.push(Op::Alloca { align_log2: 4 }, Type::ptr(AddrSpace::Private), &[size]);
+        self.mark_divergent(row);
+        row
+    }
+
+    pub fn fill_row(&mut self, row: Value) {
+        let (byte, size) = (self.operand(Type::I8), self.b.i32(ROW_DATA as i32));
+        self.b.push(Op::MemSet(Memory::aligned(16)), Type::VOID, &[row, byte, size]);
+    }
+
+    pub fn row_type(&mut self) -> Type {
+        if self.chance(20) { FLAT } else { Type::ptr(pick(self.rng, &self.recipe.spaces)) }
+    }
+
+    /// The start of one of the work-item's rows, as a pointer of type `ty`.
+    pub fn row(&mut self, ty: Type) -> Value {
+        if let Some(row) = self.find(|other| other == ty).filter(|_| ty != FLAT || self.rng.bool()) {
+            return row;
+        }
+        let space = pick(self.rng, &self.recipe.spaces);
+        let row = self.row(Type::ptr(space));
+        let flat = self.b.cast(CastOp::AddrSpace, FLAT, row);
+        if self.chance(60) {
+            return flat;
+        }
+        let (condition, other) = (self.operand(Type::I1), self.row(FLAT));
+        self.b.select(condition, flat, other)
+    }
+
+    /// A place in a row for up to 16 bytes, with an alignment of `align`.
+    fn place(&mut self, ty: Type, align: u32) -> Value {
+        let mut pointer = self.row(ty);
+        let mut room = ROW_DATA - 16;
+        if self.rng.bool() {
+            let index = self.variable(Type::I32);
+            pointer = self.guard(|w| {
+                let offset = w.b.binary_imm(BinaryOp::And, index, (31 & !(align - 1)).into());
+                w.advance(pointer, offset)
+            });
+            room -= 32;
+        }
+        // Few offsets are used, so that accesses overlap and adjoin.
+        let offset = self.rng.u32(..=room.min(4 * align)) & !(align - 1);
+        self.b.ptr_add_imm(pointer, offset.into())
+    }
+
+    fn stored_type(&mut self) -> Type {
+        let ty = self.recipe.data_type(self.rng);
+        if ty.bytes() <= 16 && ty.element_bits().is_multiple_of(8) { ty } else { Type::I32 }
+    }
+
+    fn alignment(&mut self, ty: Type) -> u32 {
+        if self.chance(75) { ty.bytes().next_power_of_two() } else { 1 << self.rng.u32(..5) }
+    }
+
+    /// Loads from the input, at an offset made from the `i32` `index`.
+    pub fn read_input(&mut self, ty: Type, index: Value) -> Value {
+        let align = self.alignment(ty);
+        let offset = self.b.binary_imm(BinaryOp::And, index, ((INPUT_BYTES / 2 - 1) & !(align - 1)).into());
+        let base = if self.chance(15) {
+            self.b.cast(CastOp::AddrSpace, Type::ptr(AddrSpace::Constant), self.input)
+        } else {
+            self.input
+        };
+        let pointer = self.advance(base, offset);
+        let pointer = self.b.ptr_add_imm(pointer, (self.rng.u32(..4) * align).into());
+        self.b.load(ty, pointer, Memory::aligned(align.into()))
+    }
+
+    pub fn access(&mut self) {
+        let (ty, row_type) = (self.stored_type(), self.row_type());
+        let align = self.alignment(ty);
+        let mut memory = Memory::aligned(align.into());
+        memory.flags.set(pick(self.rng, &[MemFlags::VOLATILE, MemFlags::NONTEMPORAL]), self.chance(10));
+        match self.rng.u8(..100) {
+            0..25 => {
+                let index = self.operand(Type::I32);
+                let value = self.read_input(ty, index);
+                self.pool.push(value);
+            }
+            25..55 => {
+                let pointer = self.place(row_type, align);
+                let value = self.b.load(ty, pointer, memory);
+                self.pool.push(value);
+            }
+            55..93 => {
+                let (value, pointer) = (self.operand(ty), self.place(row_type, align));
+                self.b.store(pointer, value, memory);
+            }
+            _ => {
+                let source_type = self.row_type();
+                let (to, size) = (self.place(row_type, align), self.below(Type::I32, 16));
+                let (op, source) = match self.rng.bool() {
+                    true => (Op::MemSet(memory), self.operand(Type::I8)),
+                    false => (Op::MemMove(memory), self.place(source_type, align)),
+                };
+                self.b.push(op, Type::VOID, &[to, source, size]);
+            }
+        }
+    }
+
+    pub fn atomic(&mut self) {
+        use AtomicOp::*;
+        let ordering = pick(self.rng, &[Ordering::Relaxed, Ordering::Relaxed, Ordering::AcqRel, Ordering::SeqCst]);
+        let scope = pick(self.rng, &[Scope::Workgroup, Scope::Agent, Scope::System]);
+        let memory = |ty: Type| Memory { ordering, scope, ..Memory::aligned(ty.bytes().into()) };
+        if let Some(kernel) = self.kernel.filter(|_| self.chance(30)) {
+            let word = self.rng.usize(..SHARED_WORDS);
+            let (op, ty) = self.recipe.shared[word];
+            let (pointer, value) = (self.b.ptr_add_imm(kernel.shared, 8 * word as i64), self.operand(ty));
+            self.b.push(Op::Atomic(op, memory(ty)), ty, &[pointer, value]);
+            return;
+        }
+        let (ty, row_type) = (Type::int(pick(self.rng, &[8, 16, 32, 32, 32, 64, 64])), self.row_type());
+        let (pointer, [a, b]) = (self.place(row_type, ty.bytes()), self.operands(ty));
+        let ops = [Xchg, Add, Sub, And, Nand, Or, Xor, SMax, SMin, UMax, UMin, UIncWrap, UDecWrap, USubCond, USubSat];
+        let old = match self.chance(15) {
+            true => self.b.push(Op::CmpXchg(memory(ty)), ty, &[pointer, a, b]),
+            false => self.b.push(Op::Atomic(pick(self.rng, &ops), memory(ty)), ty, &[pointer, a]),
+        };
+        if self.chance(70) {
+            self.pool.push(old);
+        }
+    }
+
+    fn barrier(&mut self) {
+        let fence = |ordering| Op::Fence(Memory { ordering, scope: Scope::Workgroup, ..Memory::default() });
+        for op in [fence(Ordering::Release), Op::Intrinsic(Intrinsic::Barrier), fence(Ordering::Acquire)] {
+            self.b.push(op, Type::VOID, &[]);
+        }
+    }
+
+    /// Reads another work-item's row in LDS, between two barriers. Every work-item must get here.
+    pub fn exchange(&mut self, lds: Value, id: Value) {
+        let (ty, distance) = (self.stored_type(), self.rng.u32(..self.recipe.work_items));
+        let value = self.guard(|w| {
+            w.barrier();
+            let other = w.b.binary_imm(BinaryOp::Add, id, distance.into());
+            let other = w.b.binary_imm(BinaryOp::URem, other, w.recipe.work_items.into());
+            let row = w.row_of(lds, other);
+            let value = w.b.load(ty, row, Memory::aligned(16));
+            w.barrier();
+            value
+        });
+        self.pool.push(value);
+    }
+}

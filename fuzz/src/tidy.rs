@@ -1,0 +1,98 @@
+//! Clears away what the reducer's edits leave unused. It shares no code with the optimizer, which is under test.
+
+use std::collections::{HashMap, HashSet};
+
+use wavelift::ir::{Block, Effect, Exit, FuncId, Function, Module, Op, Symbol, Value};
+
+pub fn drop_dead_code(func: &mut Function) {
+    drop_unreachable_blocks(func);
+    let live = live_values(func);
+    let kept: HashMap<Block, Vec<bool>> = func
+        .blocks
+        .iter()
+        .map(|(block, data)| (block, data.params.iter().map(|p| live.contains(p)).collect()))
+        .collect();
+    for data in func.blocks.values_mut() {
+        data.params.retain(|param| live.contains(param));
+        data.insts.retain(|value| live.contains(value));
+        for edge in &mut data.terminator.edges {
+            edge.args = edge.args.iter().zip(&kept[&edge.to]).filter(|(_, kept)| **kept).map(|(&arg, _)| arg).collect();
+        }
+    }
+}
+
+fn drop_unreachable_blocks(func: &mut Function) {
+    let (mut reached, mut work) = (HashSet::new(), vec![Function::ENTRY]);
+    while let Some(block) = work.pop() {
+        if reached.insert(block) {
+            work.extend(func.blocks[block].terminator.edges.iter().map(|edge| edge.to));
+        }
+    }
+    let blocks = std::mem::take(&mut func.blocks).into_iter().filter(|(block, _)| reached.contains(block));
+    let renamed: HashMap<Block, Block> = blocks.map(|(block, data)| (block, func.blocks.push(data))).collect();
+    func.blocks.values_mut().flat_map(|data| &mut data.terminator.edges).for_each(|edge| edge.to = renamed[&edge.to]);
+}
+
+fn live_values(func: &Function) -> HashSet<Value> {
+    let mut incoming: HashMap<Value, Vec<Value>> = HashMap::new();
+    let mut work = func.blocks[Function::ENTRY].params.clone();
+    for data in func.blocks.values() {
+        work.extend(data.terminator.operands());
+        work.extend(data.insts.iter().filter(|&&value| func.op(value).effect() >= Effect::Ordered));
+        for edge in &data.terminator.edges {
+            for (&param, &arg) in func.blocks[edge.to].params.iter().zip(&edge.args) {
+                incoming.entry(param).or_default().push(arg);
+            }
+        }
+    }
+    let mut live = HashSet::new();
+    while let Some(value) = work.pop() {
+        if live.insert(value) {
+            work.extend(func.args(value).iter().chain(incoming.get(&value).into_iter().flatten()));
+        }
+    }
+    live
+}
+
+/// Joins each block that only one jump leads to onto the block that jumps.
+pub fn merge_blocks(func: &mut Function) {
+    for block in func.blocks.keys() {
+        while func.blocks[block].terminator.exit == Exit::Jump {
+            let edge = func.blocks[block].terminator.edges[0].clone();
+            let edges = func.blocks.values().flat_map(|data| &data.terminator.edges);
+            if edge.to == block || edges.filter(|other| other.to == edge.to).count() > 1 {
+                break;
+            }
+            let next = std::mem::take(&mut func.blocks[edge.to]);
+            next.params.iter().zip(edge.args).for_each(|(&param, arg)| func.replace(param, arg));
+            func.blocks[block].insts.extend(next.insts);
+            func.blocks[block].terminator = next.terminator;
+        }
+    }
+    func.resolve_aliases();
+}
+
+fn named_function(op: &mut Op) -> Option<&mut FuncId> {
+    match op {
+        Op::Call(id) | Op::Address(Symbol::Function(id)) => Some(id),
+        _ => None,
+    }
+}
+
+pub fn drop_unused_functions(module: &mut Module) {
+    let mut named = HashSet::new();
+    for func in module.functions.values() {
+        named.extend(live_values(func).into_iter().filter_map(|value| named_function(&mut func.op(value)).copied()));
+    }
+    let functions = std::mem::take(&mut module.functions).into_iter();
+    let kept = functions.filter(|(id, func)| func.attributes.kernel || named.contains(id));
+    let renamed: HashMap<FuncId, FuncId> = kept.map(|(id, func)| (id, module.functions.push(func))).collect();
+    for inst in module.functions.values_mut().flat_map(|func| func.values.values_mut()) {
+        if let Some(id) = named_function(&mut inst.op) {
+            match renamed.get(id) {
+                Some(&new) => *id = new,
+                None => inst.op = Op::Undef,
+            }
+        }
+    }
+}
