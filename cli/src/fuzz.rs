@@ -18,7 +18,7 @@ pub struct Args {
     /// One program is made from each seed from A up to, but not including, B
     #[arg(long, value_name = "A..B", default_value = "0..1000", value_parser = seeds)]
     seeds: Range<u64>,
-    /// Only this processor or target ID. Otherwise the seeds take turns at every processor and wave size
+    /// Only this processor or target ID. Otherwise the seeds take turns at each architecture and wave size
     #[arg(long)]
     target: Option<String>,
     /// Features of that target, such as +wavefrontsize64

@@ -23,10 +23,12 @@ pub struct Case {
     pub(crate) guards: HashMap<String, HashSet<Value>>,
 }
 
-/// Every processor, with each wave size that it has.
+/// One processor of each architecture, with each wave size that it has.
 pub fn targets() -> Vec<Target> {
-    let narrow = Target::all().filter(|target| target.wave_size() == 32);
-    Target::all().chain(narrow.filter_map(|target| target.with_features("+wavefrontsize64").ok())).collect()
+    let names = ["gfx1100", "gfx1201", "gfx1030", "gfx90a", "gfx942", "gfx950"];
+    let targets = names.into_iter().filter_map(|name| name.parse::<Target>().ok());
+    let narrow = targets.clone().filter(|target| target.wave_size() == 32);
+    targets.chain(narrow.filter_map(|target| target.with_features("+wavefrontsize64").ok())).collect()
 }
 
 fn random_stress(rng: &mut Rng) -> Stress {

@@ -152,6 +152,10 @@ impl<'a> Sweep<'a> {
             Op::Atomic(op, memory) => self.atomic(op, memory, self.args(value))?,
             Op::Intrinsic(wavelift_ir::Intrinsic::WaveReduce(op)) => Some(self.wave_reduce(op, self.b.func.args(value)[0])),
             Op::CmpXchg(memory) => self.compare_exchange(memory, self.args(value)),
+            Op::FClass(mask) if self.ty(self.args::<1>(value)[0]) == Type::BF16 => {
+                let single = self.bfloat_bits_as_f32(self.args::<1>(value)[0]);
+                Some(self.is_class(single, mask))
+            }
             op @ (Op::Float(_) | Op::FCmp(_) | Op::Cast(_)) if op.has_mode() => self.float_instruction(value)?,
             _ => None,
         })
