@@ -20,7 +20,9 @@ struct AnyRead {
 
 pub(super) fn after_any_read(code: &mut Code) {
     let exposed = if code.is_kernel { Scalars::NONE } else { Scalars::NUMBERED };
-    flow::solve(code, &mut AnyRead { exposed, ..AnyRead::default() });
+    // The call has only just written the return address.
+    let by_salu = exposed & Scalars::range(Reg::sgpr(30), 2);
+    flow::solve(code, &mut AnyRead { exposed, by_salu, ..AnyRead::default() });
 }
 
 /// LLVM takes a read of a trap temporary for one of `s0`. This is no less strict.

@@ -327,7 +327,9 @@ impl Reader<'_> {
         let op = op.filter(|_| self.get(fields.unsupported) == 0)?;
         let mut inst = Inst::new(op, &[], &[]);
         let cache = fields.cache.iter().enumerate().fold(0, |bits, (i, &field)| bits | self.get(field) << i);
-        inst.mods.cache = Cache::from_bits_retain(cache as u16);
+        // LLVM's code generator gives gfx90a's write-back the scope bits of its successors, where they mean nothing.
+        let is_ignored = inst.op == Op::BufferWbl2 && !target.supports(Features::SC_CACHE_BITS);
+        inst.mods.cache = Cache::from_bits_retain(if is_ignored { 0 } else { cache as u16 });
         let is_signed = *target.offset_range(op.space().unwrap_or(Space::Lds)).start() < 0;
         inst.mods.imm = if is_signed { fields.offset.get_signed(self.word) } else { self.get(fields.offset) as i32 };
         let mut codes = [0, 1, 2, 3].map(|i| Some(self.get(fields.srcs[i]) << fields.shifts[i]));

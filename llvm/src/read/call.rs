@@ -1,7 +1,7 @@
 //! Calls of functions, intrinsics and inline assembly.
 
 use smallvec::SmallVec;
-use wavelift_ir::{AddrSpace, InlineAsm, Op, Symbol, Type, Value};
+use wavelift_ir::{AddrSpace, InlineAsm, Intrinsic, Op, Symbol, Type, Value};
 
 use super::cursor::Name;
 use super::instruction::Opcode;
@@ -58,6 +58,8 @@ impl<'t> Reader<'t> {
             && inst.ty.is_int()
             && !inst.ty.is_vector()
             && !inst.op.is_constant()
+            // MLIR promises less than 32 for this count, which is 32 in the upper half of a wave of 64.
+            && inst.op != Op::Intrinsic(Intrinsic::MbcntLo)
         {
             inst.leading_zeros = promised.leading_zeros.min(inst.ty.bits() as u8);
         }

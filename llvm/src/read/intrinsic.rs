@@ -314,6 +314,11 @@ impl<'t> Reader<'t> {
     fn direct(&mut self, op: Op, signature: &str, site: &mut Site, results: &mut Values) -> Result<()> {
         self.check_signature(signature, site)?;
         self.body.sets_rounding |= op == Op::Intrinsic(Intrinsic::SetRounding);
+        if let Op::Matrix(MatrixOp { family: MatrixFamily::Wmma, accumulator: Element::I32, .. }) = op
+            && let [a_signed, a, b_signed, b, c, clamp] = site.args[..]
+        {
+            site.args.copy_from_slice(&[a, b, c, a_signed, b_signed, clamp]);
+        }
         self.push_call(op, site, results);
         Ok(())
     }

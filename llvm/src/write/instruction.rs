@@ -190,11 +190,18 @@ impl Writer<'_> {
     }
 
     fn call(&mut self, value: Value) -> Option<String> {
+        let reordered;
         let (mut args, results) = (self.func.args(value), self.results(value)?);
         let callee = match self.func.op(value) {
             Op::Call(callee) => format!("@{}", symbol_name(self.module, Symbol::Function(callee))),
             Op::Intrinsic(intrinsic) => format!("@llvm.{}", intrinsic_name(intrinsic)?),
-            Op::Matrix(op) => format!("@llvm.{}", matrix_name(op)?),
+            Op::Matrix(op) => {
+                if let (MatrixFamily::Wmma, &[a, b, c, a_signed, b_signed, clamp]) = (op.family, args) {
+                    reordered = [a_signed, a, b_signed, b, c, clamp];
+                    args = &reordered;
+                }
+                format!("@llvm.{}", matrix_name(op)?)
+            }
             Op::InlineAsm(index) => {
                 let asm = &self.func.inline_asms[index as usize];
                 format!("asm sideeffect {}, {}", Quoted(asm.text.as_bytes()), Quoted(asm.constraints.as_bytes()))

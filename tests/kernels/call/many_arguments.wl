@@ -1,4 +1,5 @@
 ; More arguments and results than there are registers for them.
+; NO-LLVM: its spill code for gfx90a has a run of accesses that the emulator finds unsafe to replay
 ; RUN: swap block=33 i32[33*80]=edges
 
 kernel @swap(%data: p1) {

@@ -1,4 +1,5 @@
 ; A cycle of three blocks, each of which is an entry.
+; NO-LLVM: the code that llc 22 makes of it never ends
 ; EACH: T R N FILL ULPS = i32 i32 2 0..24 0
 ; INCLUDE: ../map.inc
 
