@@ -28,6 +28,9 @@ struct Args {
     /// LLVM's code generator, which is run with -O3
     #[arg(long, default_value = "llc-22")]
     llc: PathBuf,
+    /// LLVM's optimizer, to run with -O2 before llc and to count with it. Unoptimized IR, such as tinygrad's, needs it
+    #[arg(long, num_args = 0..=1, default_missing_value = "opt-22", require_equals = true)]
+    opt: Option<PathBuf>,
     /// The wavelift command [default: the one beside this program]
     #[arg(long)]
     wavelift: Option<PathBuf>,
@@ -66,9 +69,9 @@ fn shortest(repeat: u32, mut work: impl FnMut() -> Outcome<()>) -> Outcome<f64> 
 }
 
 impl Bench {
-    fn time_command(&self, program: &Path, flags: &[&str], input: &Path) -> Outcome<f64> {
+    fn time_command(&self, program: &Path, flags: &[&str], input: &Path, output: &Path) -> Outcome<f64> {
         let mut command = Command::new(program);
-        command.args(flags).arg(input).arg("-o").arg(self.scratch.path().join("output"));
+        command.args(flags).arg(input).arg("-o").arg(output);
         shortest(self.args.repeat, || {
             let output = command.output().map_err(|error| format!("{}: {error}", program.display()))?;
             let complaint = || String::from_utf8_lossy(&output.stderr).lines().next().unwrap_or("it failed").into();
@@ -83,11 +86,17 @@ impl Bench {
             let target = Target::for_module(&module, Some(id))?;
             Ok(self.compiler.compile(module, &target, &Options::default()).map(drop)?)
         })?;
-        let llc_flags = ["-mtriple=amdgcn-amd-amdhsa", "-mcpu", id, "-O3", "-disable-verify", "-filetype=obj"];
+        let [optimized, output] = ["optimized.bc", "output"].map(|name| self.scratch.path().join(name));
+        let flags =
+            |own: &[&'static str]| [&["-mtriple=amdgcn-amd-amdhsa", "-mcpu", id, "-disable-verify"], own].concat();
+        let (opt, llc_input) = match &self.args.opt {
+            Some(opt) => (self.time_command(opt, &flags(&["-O2"]), input, &optimized)?, optimized.as_path()),
+            None => (0.0, input),
+        };
         Ok(Times {
             library,
-            llc: self.time_command(&self.args.llc, &llc_flags, input)?,
-            command: self.time_command(&self.wavelift, &["compile", "--target", id], input)?,
+            llc: opt + self.time_command(&self.args.llc, &flags(&["-O3", "-filetype=obj"]), llc_input, &output)?,
+            command: self.time_command(&self.wavelift, &["compile", "--target", id], input, &output)?,
         })
     }
 }

@@ -82,3 +82,20 @@ fn disasm_lists_the_kernel_and_a_closed_pipe_is_a_plain_error() {
     assert_eq!(closed.status.code(), Some(1));
     assert!(closed.stderr.starts_with(b"error: cannot write the output"));
 }
+
+#[test]
+fn source_is_compiled_or_interpreted() {
+    let (right, wrong) = (expecting(7), expecting(8));
+    for how in ["--target gfx942", "--interpret"] {
+        let line = format!("run put.ll --launch launch.json {how}");
+        let (status, output, _) = wavelift(&right, &line);
+        assert!(status == 0 && output.starts_with("put: passed, 1 buffer checked"), "{how}: {output}");
+        let (status, _, errors) = wavelift(&wrong, &line);
+        assert!(status == 1 && errors.contains("element 0 is 7, wanted 8"), "{how}: {errors}");
+    }
+    let (status, _, errors) = wavelift(&right, "run put.hsaco --launch launch.json --interpret");
+    assert!(status == 1 && errors.contains("--interpret takes IR"), "{errors}");
+    let short = folder(json!({"buffer": {"i16": [0]}}));
+    let (status, _, errors) = wavelift(&short, "run put.ll --launch launch.json --interpret");
+    assert!(status == 1 && errors.starts_with("error: put.ll:2: ") && errors.contains("out of bounds"), "{errors}");
+}
