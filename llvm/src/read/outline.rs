@@ -116,7 +116,7 @@ impl<'t> Reader<'t> {
         let mut parts = triple.split('-');
         let (arch, os) = (parts.next().unwrap_or(""), parts.nth(1).unwrap_or(""));
         let is_amdgpu = arch == "amdgcn" || arch.starts_with("amdgpu");
-        if !triple.is_empty() && !(is_amdgpu && matches!(os, "" | "unknown" | "amdhsa")) {
+        if !(triple.is_empty() || is_amdgpu && matches!(os, "" | "unknown" | "amdhsa")) {
             let message = format!("the target triple is {:?}; wavelift takes amdgcn-amd-amdhsa", shorten(triple));
             return Err(self.cursor.error_at(self.start, ErrorKind::Unsupported, message));
         }
