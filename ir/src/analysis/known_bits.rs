@@ -8,6 +8,9 @@ use cranelift_entity::EntityRef;
 use super::{Bits, Cfg, Pred};
 use crate::{BinaryOp, Block, CastOp, Exit, Flags, Function, IntCond, Intrinsic, Op, Type, UnaryOp, Value};
 
+/// No lane's stack reaches past these bits.
+const STACK_BITS: u64 = (1 << 30) - 1;
+
 #[derive(Clone, Debug, Default)]
 pub struct KnownBits {
     bits: Vec<Bits>,
@@ -133,7 +136,7 @@ impl KnownBits {
                 _ => any,
             },
             Op::Select => arg(1).either(arg(2)),
-            Op::Alloca { align_log2 } => Bits::with_masks(width, (1 << align_log2) - 1, 0),
+            Op::Alloca { align_log2 } => Bits::with_masks(width, !STACK_BITS | ((1 << align_log2) - 1), 0),
             Op::Intrinsic(intrinsic) => self.derive_intrinsic(func, intrinsic, args, width),
             _ => any,
         }

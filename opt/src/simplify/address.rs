@@ -8,7 +8,7 @@
 
 use smallvec::SmallVec;
 use wavelift_ir::BinaryOp::*;
-use wavelift_ir::{CastOp, Flags, Op, Type, Value};
+use wavelift_ir::{AddrSpace, CastOp, Flags, Op, Type, Value};
 
 use super::Sweep;
 
@@ -56,12 +56,14 @@ impl Sum {
 }
 
 impl Sweep<'_> {
-    pub(super) fn pointer_rules(&mut self, pointer: Value, offset: Value) -> Option<Value> {
+    pub(super) fn pointer_rules(&mut self, pointer: Value, offset: Value, flags: Flags) -> Option<Value> {
         let (inner, constant) = self.split_constant(pointer);
         if let Some(more) = self.constant(offset) {
-            return (more == 0 || inner != pointer).then(|| self.advance_by(inner, constant.wrapping_add(more)));
+            let flags = flags & self.flags(pointer) & Flags::INBOUNDS;
+            return (more == 0 || inner != pointer).then(|| self.advance_by(inner, constant.wrapping_add(more), flags));
         }
-        if !self.makes_addresses() {
+        // A flat access finds its memory by the base alone, which so must stay within its object.
+        if !self.makes_addresses() || self.func.ty(pointer).addr_space() == Some(AddrSpace::Flat) {
             return None;
         }
         let is_wide = self.func.ty(offset) == Type::I64;
@@ -92,7 +94,7 @@ impl Sweep<'_> {
                 None => self.add_in_groups(base, &sum.terms),
             }
         };
-        Some(self.advance_by(pointer, sum.constant))
+        Some(self.advance_by(pointer, sum.constant, Flags::empty()))
     }
 
     /// Brings out the constant in the argument `index` of a buffer access.
@@ -267,7 +269,7 @@ impl Sweep<'_> {
             *constant = constant.wrapping_sub(bias);
         }
         let offset = self.cast(CastOp::ZExt, Type::I64, offset);
-        self.advance(base, offset)
+        self.advance(base, offset, Flags::empty())
     }
 
     fn add_terms(&mut self, base: Value, terms: &[Term]) -> Value {
@@ -275,7 +277,7 @@ impl Sweep<'_> {
         if ty == Type::I64 && self.bias_to_fit(terms) == Some(0) {
             return self.add_narrow(base, terms, 0, &mut 0);
         }
-        self.total(ty, terms).map_or(base, |offset| self.advance(base, offset))
+        self.total(ty, terms).map_or(base, |offset| self.advance(base, offset, Flags::empty()))
     }
 
     fn add_in_groups(&mut self, base: Value, terms: &[Term]) -> Value {
@@ -283,14 +285,14 @@ impl Sweep<'_> {
         groups.fold(base, |pointer, group| self.add_terms(pointer, group))
     }
 
-    fn advance(&mut self, pointer: Value, offset: Value) -> Value {
-        let value = self.create(Op::PtrAdd, self.func.ty(pointer), &[pointer, offset], Flags::empty());
+    fn advance(&mut self, pointer: Value, offset: Value, flags: Flags) -> Value {
+        let value = self.create(Op::PtrAdd, self.func.ty(pointer), &[pointer, offset], flags);
         self.state.known.update(self.func, value);
         self.number(value)
     }
 
-    fn advance_by(&mut self, pointer: Value, bytes: i64) -> Value {
+    fn advance_by(&mut self, pointer: Value, bytes: i64, flags: Flags) -> Value {
         let offset = self.int(Type::int(self.func.ty(pointer).bits()), bytes);
-        if self.constant(offset) == Some(0) { pointer } else { self.advance(pointer, offset) }
+        if self.constant(offset) == Some(0) { pointer } else { self.advance(pointer, offset, flags) }
     }
 }

@@ -294,7 +294,7 @@ impl Sweep<'_> {
             (Op::BuildVector, _) => self.build_rules(value),
             (Op::Extract, &[vector, index]) => self.extract_rules(vector, index),
             (Op::Insert, &[vector, element, index]) => self.insert_rules(vector, element, index),
-            (Op::PtrAdd, &[pointer, offset]) => self.pointer_rules(pointer, offset),
+            (Op::PtrAdd, &[pointer, offset]) => self.pointer_rules(pointer, offset, self.flags(value)),
             (Op::Intrinsic(Intrinsic::WavefrontSize), _) => Some(self.int(ty, self.limits.wave_size.into())),
             (Op::Intrinsic(Intrinsic::MbcntHi), &[_, below]) if self.limits.wave_size == 32 => Some(below),
             _ => None,
