@@ -67,3 +67,50 @@ pub fn random_bytes(rng: &mut fastrand::Rng, count: usize) -> Vec<u8> {
     bytes.truncate(count);
     bytes
 }
+
+/// What the optimizer makes of a module, as text.
+pub struct Optimized(String);
+
+impl Optimized {
+    /// Optimizes a kernel `@test(%out, %in)` with this body, and checks its meaning on random input.
+    pub fn kernel(attributes: &str, body: &str) -> Optimized {
+        let head = format!("kernel @test(%out: p1 [align=16, noalias], %in: p1 [align=16, noalias]) [{attributes}]");
+        Optimized::checked(&format!("{head} {{\n%id: i32 = workitem_id.x\n{body}\n}}"))
+    }
+
+    /// Likewise, for a whole module whose kernel `@test` takes two buffers.
+    pub fn checked(text: &str) -> Optimized {
+        let module = parse(text);
+        let optimized = optimize(&mut Optimizer::default(), &module, &Limits { wave_size: 32, ..Limits::default() });
+        let mut rng = fastrand::Rng::with_seed(1);
+        let buffers = [(); 2].map(|()| random_bytes(&mut rng, 4096));
+        let [before, after] = [&module, &optimized].map(|module| interpret(module, &buffers).unwrap());
+        assert_eq!(first_difference(&before, &after), None, "{optimized}");
+        Optimized(optimized.to_string())
+    }
+
+    /// For a module that cannot be run, or whose lanes race.
+    pub fn unchecked(text: &str) -> Optimized {
+        Optimized(optimize(&mut Optimizer::default(), &parse(text), &Limits::default()).to_string())
+    }
+
+    #[track_caller]
+    pub fn has(&self, count: usize, part: &str) -> &Optimized {
+        assert_eq!(self.0.matches(part).count(), count, "occurrences of {part:?} in\n{}", self.0);
+        self
+    }
+
+    #[track_caller]
+    pub fn has_in_order(&self, parts: &[&str]) -> &Optimized {
+        let rest = parts.iter().try_fold(&self.0[..], |rest, part| Some(rest.split_once(part)?.1));
+        assert!(rest.is_some(), "{parts:?} are not in that order in\n{}", self.0);
+        self
+    }
+}
+
+fn parse(text: &str) -> Module {
+    let module = wavelift_ir::text::parse(&format!("wavelift 1\n{text}\n"), "test.wl", Default::default());
+    let module = module.unwrap_or_else(|error| panic!("{error}"));
+    verify(&module).unwrap_or_else(|error| panic!("{error}"));
+    module
+}

@@ -1,0 +1,97 @@
+//! Branches and loops.
+
+use crate::harness::Optimized;
+
+const STORE: &str = "%wide: i64 = zext %id
+    %at: i64 = shl %wide, 2
+    %to: p1 = ptr_add %out, %at
+    store %to, %r [align=4]
+    return";
+
+fn diamond(arm: &str) -> Optimized {
+    let body = format!(
+        "%odd: i1 = trunc %id
+         branch %odd, arm, join(%id)
+        arm:
+         %v: i32 = {arm}
+         jump join(%v)
+        join(%r: i32):
+         {STORE}"
+    );
+    Optimized::kernel("", &body)
+}
+
+#[test]
+fn only_pure_arms_become_selects() {
+    diamond("mul %id, 3").has(0, "branch").has(1, "select");
+    diamond("read_first_lane %id").has(1, "branch");
+    diamond("load %in [align=4]").has(1, "branch");
+}
+
+#[test]
+fn a_settled_branch_goes() {
+    let body = format!(
+        "%small: i1 = icmp.ult %id, 8
+         branch %small, join(%id), arm
+        arm:
+         trap
+         jump join(0)
+        join(%r: i32):
+         {STORE}"
+    );
+    Optimized::kernel("max_workgroup_size=8", &body).has(0, "trap").has(0, "block");
+}
+
+/// A loop that tests at the top, and sums words from `%in`, each scaled by a value that it does not change.
+fn sum_to(bound: &str) -> Optimized {
+    let body = format!(
+        "%some: i32 = and %id, 3
+         jump top(0, 0)
+        top(%i: i32, %r: i32):
+         %more: i1 = icmp.ult %i, {bound}
+         branch %more, body, done
+        body:
+         %index: i64 = sext %i
+         %offset: i64 = mul %index, 4
+         %from: p1 = ptr_add %in, %offset
+         %word: i32 = load %from [align=4]
+         %scale: i32 = xor %id, 5
+         %term: i32 = mul %word, %scale
+         %sum: i32 = add %r, %term
+         %next: i32 = add %i, 1
+         jump top(%next, %sum)
+        done:
+         {STORE}"
+    );
+    Optimized::kernel("", &body)
+}
+
+#[test]
+fn a_short_loop_unrolls_fully() {
+    sum_to("4").has(0, "branch").has(1, "i32x4 = load");
+}
+
+#[test]
+fn a_long_loop_unrolls_by_a_divisor() {
+    sum_to("1000").has(1, "branch").has(10, "= mul");
+    sum_to("997").has(1, "branch").has(1, "= mul");
+}
+
+#[test]
+fn a_loop_tests_at_the_bottom_and_loses_its_invariants() {
+    sum_to("%some").has_in_order(&["branch", "xor", "jump", "load", "branch"]);
+}
+
+#[test]
+fn a_value_sinks_to_the_branch_that_uses_it() {
+    let body = format!(
+        "%r: i32 = mul %id, %id
+         %odd: i1 = trunc %id
+         branch %odd, arm, done
+        done:
+         return
+        arm:
+         {STORE}"
+    );
+    Optimized::kernel("", &body).has_in_order(&["branch", "mul"]);
+}

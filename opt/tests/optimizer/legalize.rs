@@ -1,0 +1,68 @@
+//! What the random kernels do not reach: signatures, switches and buffers.
+
+use crate::harness::Optimized;
+
+#[test]
+fn odd_types_cross_calls_as_words() {
+    Optimized::checked(
+        "function @mix(%a: i100, %b: i1x3) -> i128, i24 [never_inline] {
+            %wide: i128 = sext %a
+            %square: i128 = mul %wide, %wide
+            %bits: i3 = bitcast %b
+            %small: i24 = sext %bits
+            return %square, %small
+        }
+        kernel @test(%out: p1, %in: p1) {
+            %whole: i128 = load %in [align=1]
+            %a: i100 = trunc %whole
+            %bits: i3 = trunc %whole
+            %b: i1x3 = bitcast %bits
+            %first: i128, %second: i24 = call @mix, %a, %b
+            store %out, %first [align=1]
+            %next: p1 = ptr_add %out, 32
+            store %next, %second [align=1]
+            return
+        }",
+    )
+    .has(1, "-> i32x4, i32");
+}
+
+#[test]
+fn a_switch_may_be_on_any_width() {
+    for ty in ["i8", "i24", "i100"] {
+        let body = format!(
+            "%v: {ty} = {} %id
+             %key: {ty} = sub %v, 2
+             %wide: i64 = zext %id
+             %to: p1 = ptr_add %out, %wide
+             switch %key, -1: done(7), 3: done(9), done(11)
+            done(%r: i8):
+             store %to, %r [align=1]
+             return",
+            if ty == "i100" { "zext" } else { "trunc" }
+        );
+        Optimized::kernel("", &body).has(1, "switch");
+    }
+}
+
+#[test]
+fn fat_pointers_become_buffer_accesses() {
+    let body = "%from: p7 = make_buffer_rsrc %in, 0, 4096, 822243328
+        %to: p7 = make_buffer_rsrc %out, 0, 4096, 822243328
+        %at: i32 = mul %id, 32
+        %odd: i1 = trunc %id
+        %later: p7 = ptr_add %from, 1024
+        %chosen: p7 = select %odd, %from, %later
+        %source: p7 = ptr_add %chosen, %at
+        %target: p7 = ptr_add %to, %at
+        %data: i16x11 = load %source [align=4]
+        store %target, %data [align=4]
+        return";
+    Optimized::kernel("", body).has(0, "p7").has(3, "buffer_load").has(3, "buffer_store");
+}
+
+#[test]
+fn halves_pair_up() {
+    let body = "%ints: i8x5 = load %in [align=16]\n %a: f16x5 = sitofp %ints\n %r: f16x5 = fadd %a, %a\n store %out, %r\n return";
+    Optimized::kernel("", body).has(2, "f16x2 = fadd").has(1, "f16 = fadd");
+}
