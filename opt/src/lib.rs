@@ -10,6 +10,7 @@ mod dead_code;
 mod flow;
 mod graph;
 mod hoist;
+mod induction;
 mod inline;
 mod legalize;
 mod link;
@@ -24,13 +25,15 @@ mod sink;
 mod symbols;
 mod unroll;
 
-use wavelift_ir::{Function, Module};
+use cranelift_entity::PrimaryMap;
+use wavelift_ir::{Function, Global, GlobalId, Module};
 
 use crate::address_spaces::AddressSpaces;
 use crate::dead_code::DeadCode;
 use crate::flow::Flow;
 use crate::graph::Graph;
 use crate::hoist::Hoist;
+use crate::induction::Induction;
 use crate::inline::Inline;
 use crate::legalize::Legalize;
 pub use crate::link::link;
@@ -59,6 +62,7 @@ bitflags::bitflags! {
         const HOIST = 1 << 6;
         const SINK = 1 << 7;
         const MARK_LOADS = 1 << 8;
+        const REDUCE_STRENGTH = 1 << 9;
     }
 }
 
@@ -84,6 +88,7 @@ impl Limits {
     }
 }
 
+type Globals = PrimaryMap<GlobalId, Global>;
 type Observer<'a> = &'a mut dyn FnMut(&'static str);
 
 /// Runs the passes, and keeps their buffers from one module to the next.
@@ -103,6 +108,7 @@ pub struct Optimizer {
     mark_loads: MarkLoads,
     merge_accesses: MergeAccesses,
     hoist: Hoist,
+    induction: Induction,
     sink: Sink,
 }
 
@@ -112,19 +118,20 @@ impl Optimizer {
         self.inline.run(module);
         symbols::drop_unused(module);
         observer("inline");
+        self.simplify.describe_globals(&module.globals);
         for func in module.functions.values_mut() {
             self.graph.invalidate();
             mem_intrinsics::run(func, &mut self.graph);
             self.legalize.run(func, &mut self.graph, limits);
             observer("legalize");
             if !func.is_declaration() {
-                self.optimize(func, limits, observer);
+                self.optimize(func, &module.globals, limits, observer);
             }
         }
         symbols::drop_unused(module);
     }
 
-    fn optimize(&mut self, func: &mut Function, limits: &Limits, observer: Observer) {
+    fn optimize(&mut self, func: &mut Function, globals: &Globals, limits: &Limits, observer: Observer) {
         self.promote.run(func, &mut self.graph, &mut self.dead_code, Indexed::Leave);
         self.address_spaces.run(func, &mut self.graph);
         observer("promote");
@@ -138,7 +145,7 @@ impl Optimizer {
         observer("simplify");
         self.promote_again(func, limits);
         observer("promote");
-        self.objects.compute(func, &self.graph.cfg);
+        self.objects.compute(func, &self.graph.cfg, globals);
         if limits.runs(OptionalPasses::MARK_LOADS) {
             self.mark_loads.run(func, &self.graph, &self.objects);
             observer("mark loads");
@@ -146,6 +153,14 @@ impl Optimizer {
         self.merge_accesses.run(func, &self.graph, &self.objects, &self.simplify, limits);
         self.dead_code.run(func, &mut self.graph);
         observer("merge accesses");
+        self.graph.update(func);
+        if limits.runs(OptionalPasses::REDUCE_STRENGTH) && !self.graph.loops.loops.is_empty() {
+            self.hoist.run(func, &mut self.graph, &self.dead_code.uses);
+            self.induction.run(func, &mut self.graph, &self.dead_code.uses);
+            self.dead_code.run(func, &mut self.graph);
+            observer("reduce strength");
+        }
+        self.graph.compact(func);
     }
 
     /// Folding and unrolling make offsets constant and show where pointers come from, and promoting gives more to fold.
@@ -164,6 +179,8 @@ impl Optimizer {
 
     /// Folds and shares what the target's expansions made, and then moves values to where they are cheapest.
     pub fn clean_up(&mut self, func: &mut Function, limits: &Limits) {
+        // The function may be of any module.
+        self.simplify.describe_globals(&Globals::new());
         self.graph.invalidate();
         self.dead_code.run(func, &mut self.graph);
         self.simplify(func, limits, Stage::Late);
@@ -173,6 +190,7 @@ impl Optimizer {
         if limits.runs(OptionalPasses::SINK) {
             self.sink.run(func, &mut self.graph);
         }
+        self.graph.compact(func);
     }
 
     /// Leaves no alias and nothing dead, and counts the uses.

@@ -4,6 +4,8 @@ use cranelift_entity::EntityRef;
 use wavelift_ir::analysis::Cfg;
 use wavelift_ir::{AddrSpace, CastOp, Effect, Function, GlobalId, Intrinsic, Op, Symbol, Value};
 
+use crate::Globals;
+
 /// The bit of a buffer intrinsic's last argument that makes it volatile.
 pub(crate) const VOLATILE_BUFFER: u128 = 1 << 31;
 
@@ -52,10 +54,14 @@ pub(crate) struct Objects {
     objects: Vec<Object>,
     /// The arguments from which pointers may come that are not known to.
     escaped: u64,
+    /// For each global. Two declarations may be one object, as all of dynamic LDS is.
+    is_defined: Vec<bool>,
 }
 
 impl Objects {
-    pub fn compute(&mut self, func: &Function, cfg: &Cfg) {
+    pub fn compute(&mut self, func: &Function, cfg: &Cfg, globals: &Globals) {
+        self.is_defined.clear();
+        self.is_defined.extend(globals.values().map(|global| global.defined));
         self.objects.clear();
         self.objects.resize(func.values.len(), Object::Unknown);
         self.escaped = 0;
@@ -121,7 +127,7 @@ impl Objects {
 
     fn traced(&self, func: &Function, pointer: Value) -> Object {
         match func.op(pointer) {
-            Op::Address(Symbol::Global(global)) => Object::Global(global),
+            Op::Address(Symbol::Global(global)) if self.is_defined[global.index()] => Object::Global(global),
             _ => self.objects.get(pointer.index()).copied().unwrap_or_default(),
         }
     }
@@ -144,8 +150,7 @@ pub(crate) fn may_alias(a: (Object, AddrSpace), b: (Object, AddrSpace)) -> bool 
         (a, b) if a == b => true,
         (Object::Argument(_), _) | (_, Object::Argument(_)) => false,
         (Object::Unknown, _) | (_, Object::Unknown) => true,
-        // Every declaration of dynamic LDS has the same address.
-        (Object::Global(_), Object::Global(_)) => true,
+
         _ => false,
     }
 }

@@ -28,7 +28,7 @@ use wavelift_ir::{
 use self::table::{Table, commutes};
 use crate::cost::{is_invariant_load, is_pure, rounds_dynamically};
 use crate::graph::Graph;
-use crate::{Limits, OptionalPasses, flow};
+use crate::{Globals, Limits, OptionalPasses, flow};
 
 /// How many rules may be under way at once.
 const MAX_DEPTH: u32 = 12;
@@ -65,6 +65,8 @@ pub(crate) struct Simplify {
     notes: Vec<Note>,
     visits: Vec<Visit>,
     symbols: HashMap<(Symbol, Type), Value>,
+    /// Of each global.
+    alignments: Vec<u32>,
     insts: Vec<Value>,
 }
 
@@ -98,6 +100,11 @@ impl Simplify {
         }
     }
 
+    pub fn describe_globals(&mut self, globals: &Globals) {
+        self.alignments.clear();
+        self.alignments.extend(globals.values().map(|global| global.align.max(1)));
+    }
+
     /// Whether the last run took `value` to be the same in all lanes.
     pub fn seems_uniform(&self, value: Value) -> bool {
         self.notes.get(value.index()).is_some_and(|note| !note.is_divergent)
@@ -109,6 +116,15 @@ impl Simplify {
             if let Op::Address(symbol) = func.op(value) {
                 let first = *self.symbols.entry((symbol, func.ty(value))).or_insert(value);
                 func.replace(value, first);
+                if let Symbol::Global(global) = symbol
+                    && let Some(&align) = self.alignments.get(global.index())
+                {
+                    self.known.learn(
+                        func,
+                        first,
+                        Bits::with_masks(func.ty(first).bits().min(64), u64::from(align) - 1, 0),
+                    );
+                }
             }
         }
     }

@@ -3,8 +3,8 @@
 use fastrand::Rng;
 use wavelift_ir::BinaryOp::{self, *};
 use wavelift_ir::{
-    AddrSpace, Axis, Builder, CastOp, Denormal, Edge, Flags, FloatCond, FloatOp, FpMode, Function, IntCond, Intrinsic, Memory,
-    Module, Op, Overflow, Param, Rounding, Type, TypeMode, UnaryOp, Value,
+    AddrSpace, Axis, Builder, CastOp, Denormal, Edge, Flags, FloatCond, FloatOp, FpMode, Function, IntCond, Intrinsic,
+    Memory, Module, Op, Overflow, Param, Rounding, Type, TypeMode, UnaryOp, Value,
 };
 
 use crate::harness::LANES;
@@ -15,8 +15,8 @@ const SLOT: usize = 64;
 
 const WIDTHS: [u32; 16] = [1, 7, 8, 16, 24, 32, 32, 32, 32, 32, 48, 64, 64, 64, 100, 128];
 const BINARY: [BinaryOp; 36] = [
-    Add, Add, Add, Add, Sub, Sub, Mul, Mul, UMulHigh, SMulHigh, UDiv, SDiv, URem, SRem, And, And, And, Or, Or, Xor, Xor, Shl,
-    Shl, Shl, LShr, LShr, AShr, AShr, SMin, SMax, UMin, UMax, UAddSat, SAddSat, USubSat, SSubSat,
+    Add, Add, Add, Add, Sub, Sub, Mul, Mul, UMulHigh, SMulHigh, UDiv, SDiv, URem, SRem, And, And, And, Or, Or, Xor,
+    Xor, Shl, Shl, Shl, LShr, LShr, AShr, AShr, SMin, SMax, UMin, UMax, UAddSat, SAddSat, USubSat, SSubSat,
 ];
 const CONDITIONS: [IntCond; 10] = {
     use IntCond::*;
@@ -46,7 +46,8 @@ pub fn kernel(seed: u64) -> Module {
     func.attributes.max_workgroup_size = LANES;
     let entry = func.add_block();
     let mut b = Builder::new(&mut func, entry);
-    let [item, group] = [Intrinsic::WorkitemId(Axis::X), Intrinsic::WorkgroupId(Axis::X)].map(|id| b.intrinsic(id, Type::I32, &[]));
+    let [item, group] =
+        [Intrinsic::WorkitemId(Axis::X), Intrinsic::WorkgroupId(Axis::X)].map(|id| b.intrinsic(id, Type::I32, &[]));
     let first = b.binary_imm(Mul, group, LANES.into());
     let id = b.binary(Add, first, item);
     let id = b.resize(Type::I64, id, true);
@@ -84,7 +85,19 @@ impl Generator<'_> {
 
     fn constant(&mut self, ty: Type) -> Value {
         let (bit, small, any) = (1u128 << self.rng.u32(..ty.element_bits()), self.rng.u128(..34), self.rng.u128(..));
-        let bits = self.pick(&[0, 1, u128::MAX, small, small, small.wrapping_neg(), bit, bit - 1, !(bit - 1), any, any % 1000]);
+        let bits = self.pick(&[
+            0,
+            1,
+            u128::MAX,
+            small,
+            small,
+            small.wrapping_neg(),
+            bit,
+            bit - 1,
+            !(bit - 1),
+            any,
+            any % 1000,
+        ]);
         self.splat(ty, bits)
     }
 
@@ -111,7 +124,12 @@ impl Generator<'_> {
         let mut index = self.with(And, any, 7);
         for _ in 0..self.rng.u8(..3) {
             let (op, operand) = self.pick(&[(Add, 3), (Or, 8), (Xor, 9), (LShr, 1), (Sub, 5), (Add, 1), (Sub, 0)]);
-            index = if operand == 0 { let eight = self.b.i32(8); self.b.binary(Sub, eight, index) } else { self.with(op, index, operand) };
+            index = if operand == 0 {
+                let eight = self.b.i32(8);
+                self.b.binary(Sub, eight, index)
+            } else {
+                self.with(op, index, operand)
+            };
         }
         let index = self.b.resize(offset_ty, index, true);
         let (scale, middle) = (self.pick(&[1, 2, 3, 4]), self.b.ptr_add_imm(base, 80));
@@ -148,7 +166,8 @@ impl Generator<'_> {
                 self.b.push(Op::Unary(if op == ByteSwap && ty.element_bits() % 16 != 0 { Abs } else { op }), ty, &[a])
             }
             7 => {
-                let (op, args) = (self.pick(&[Op::FunnelLeft, Op::FunnelRight]), [(); 3].map(|()| self.int(ty, depth - 1)));
+                let (op, args) =
+                    (self.pick(&[Op::FunnelLeft, Op::FunnelRight]), [(); 3].map(|()| self.int(ty, depth - 1)));
                 self.b.push(op, ty, &args)
             }
             8..=10 => {
@@ -159,7 +178,8 @@ impl Generator<'_> {
             11 | 12 => {
                 let [a, b] = [(); 2].map(|()| self.int(ty, depth - 1));
                 let (cond, lanes) = (self.pick(&CONDITIONS), self.pick(&[1, ty.lanes]));
-                let condition = if self.rng.bool() { self.b.icmp(cond, a, b) } else { self.condition(lanes, depth - 1) };
+                let condition =
+                    if self.rng.bool() { self.b.icmp(cond, a, b) } else { self.condition(lanes, depth - 1) };
                 if self.rng.bool() { self.b.select(condition, a, b) } else { self.b.select(condition, b, a) }
             }
             13 => {
@@ -211,7 +231,11 @@ impl Generator<'_> {
 
     fn rearranged(&mut self, ty: Type, depth: u32) -> Value {
         let lanes = self.pick(&[2, 4, 8]);
-        if self.rng.bool() && ty.bits().is_multiple_of(lanes.into()) && ty.bits() / u32::from(lanes) <= 128 && ty.bits() <= 256 {
+        if self.rng.bool()
+            && ty.bits().is_multiple_of(lanes.into())
+            && ty.bits() / u32::from(lanes) <= 128
+            && ty.bits() <= 256
+        {
             let other = self.int(Type::int(ty.bits() / u32::from(lanes)).with_lanes(lanes), depth);
             return self.b.bitcast(ty, other);
         }
@@ -272,7 +296,14 @@ impl Generator<'_> {
                 self.b.cast(if self.b.func.ty(a).bits() < ty.bits() { CastOp::FpExt } else { CastOp::FpTrunc }, ty, a)
             }
             _ => {
-                let choices = [(FloatOp::Neg, 1), (FloatOp::Abs, 1), (FloatOp::Add, 2), (FloatOp::Sub, 2), (FloatOp::Mul, 2), (FloatOp::Fma, 3)];
+                let choices = [
+                    (FloatOp::Neg, 1),
+                    (FloatOp::Abs, 1),
+                    (FloatOp::Add, 2),
+                    (FloatOp::Sub, 2),
+                    (FloatOp::Mul, 2),
+                    (FloatOp::Fma, 3),
+                ];
                 let (op, count) = self.pick(&choices);
                 let args: Vec<_> = (0..count).map(|_| self.float(ty, depth - 1)).collect();
                 self.b.float(op, &args)
@@ -299,7 +330,8 @@ impl Generator<'_> {
             let pointer = self.b.ptr_add_imm(self.shares[1], (self.results * SLOT % SHARES[1]) as i64);
             self.results += 1;
             let ty = self.b.func.ty(value);
-            let value = self.b.resize(Type::int(ty.element_bits().next_multiple_of(8)).with_lanes(ty.lanes), value, false);
+            let value =
+                self.b.resize(Type::int(ty.element_bits().next_multiple_of(8)).with_lanes(ty.lanes), value, false);
             self.b.store(pointer, value, Memory::aligned(16));
         }
     }

@@ -49,7 +49,8 @@ pub fn interpret(module: &Module, buffers: &[Vec<u8>]) -> Result<Finished, Error
 
 /// The first byte that `before` defines and `after` does not match.
 pub fn first_difference(before: &Finished, after: &Finished) -> Option<(usize, usize)> {
-    let bytes = before.buffers.iter().enumerate().flat_map(|(buffer, bytes)| (0..bytes.len()).map(move |at| (buffer, at)));
+    let bytes =
+        before.buffers.iter().enumerate().flat_map(|(buffer, bytes)| (0..bytes.len()).map(move |at| (buffer, at)));
     let is_poison = |run: &Finished, buffer: usize, at| run.poison[buffer].binary_search(&at).is_ok();
     bytes.into_iter().find(|&(buffer, at)| {
         (before.buffers[buffer][at] != after.buffers[buffer][at] || is_poison(after, buffer, at))

@@ -17,7 +17,8 @@ fn odd_types_cross_calls_as_words() {
             %a: i100 = trunc %whole
             %bits: i3 = trunc %whole
             %b: i1x3 = bitcast %bits
-            %first: i128, %second: i24 = call @mix, %a, %b
+            %first: i128 = call @mix, %a, %b
+            %second: i24 = result.1 %first
             store %out, %first [align=1]
             %next: p1 = ptr_add %out, 32
             store %next, %second [align=1]
@@ -35,7 +36,7 @@ fn a_switch_may_be_on_any_width() {
              %key: {ty} = sub %v, 2
              %wide: i64 = zext %id
              %to: p1 = ptr_add %out, %wide
-             switch %key, -1: done(7), 3: done(9), done(11)
+             switch %key, -1: done(7), 3: done(9), default: done(11)
             done(%r: i8):
              store %to, %r [align=1]
              return",

@@ -13,7 +13,7 @@ fn an_address_is_a_base_a_narrow_offset_and_a_constant() {
         %to: p1 = ptr_add %out, %at [inbounds]
         store %to, %id [align=4]
         return";
-    let shape = ["i64 = shl", "ptr_add %0", "i32 = shl", "zext", "ptr_add", "ptr_add", ", 12", "store"];
+    let shape = ["i64 = shl", "ptr_add %out", "i32 = shl", "zext", "ptr_add", "ptr_add", ", 12", "store"];
     Optimized::kernel("", body).has_in_order(&shape);
 }
 
@@ -28,7 +28,7 @@ fn a_constant_stays_inside_a_sum_that_may_wrap() {
             return
         }",
     )
-    .has_in_order(&["add %1, 3", "sext"]);
+    .has_in_order(&["add %index, 3", "sext"]);
 }
 
 fn copy_two_words(attributes: &str) -> Optimized {

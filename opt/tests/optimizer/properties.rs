@@ -1,6 +1,6 @@
 //! The interpreter gives the same answer before and after.
 
-use wavelift_opt::{Limits, OptionalPasses, Optimizer};
+use wavelift_opt::{Limits, Optimizer, OptionalPasses};
 
 use crate::generator::{SHARES, kernel};
 use crate::harness::{LANES, first_difference, interpret, optimize, random_bytes};
@@ -25,7 +25,8 @@ fn random_kernels_keep_their_meaning() {
         let buffers = SHARES.map(|share| random_bytes(&mut rng, share * 2 * LANES as usize));
         // A broken promise may reach a branch or an address.
         let Ok(before) = interpret(&module, &buffers) else { continue };
-        let after = interpret(&optimized, &buffers).unwrap_or_else(|error| panic!("seed {seed}: {error}\n{module}\n{optimized}"));
+        let after = interpret(&optimized, &buffers)
+            .unwrap_or_else(|error| panic!("seed {seed}: {error}\n{module}\n{optimized}"));
         if let Some((buffer, at)) = first_difference(&before, &after) {
             let (item, at) = (at / SHARES[buffer], at % SHARES[buffer]);
             panic!("seed {seed}: work-item {item} differs at byte {at} of buffer {buffer}\n{module}\n{optimized}");
