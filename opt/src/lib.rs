@@ -18,6 +18,7 @@ mod mark_loads;
 mod mem_intrinsics;
 mod merge_accesses;
 mod objects;
+mod pair;
 mod promote;
 mod rotate;
 mod simplify;
@@ -40,6 +41,7 @@ pub use crate::link::link;
 use crate::mark_loads::MarkLoads;
 use crate::merge_accesses::MergeAccesses;
 use crate::objects::Objects;
+use crate::pair::Pair;
 use crate::promote::{Indexed, Promote};
 use crate::rotate::Rotate;
 use crate::simplify::{Simplify, Stage};
@@ -63,6 +65,7 @@ bitflags::bitflags! {
         const SINK = 1 << 7;
         const MARK_LOADS = 1 << 8;
         const REDUCE_STRENGTH = 1 << 9;
+        const PAIR = 1 << 10;
     }
 }
 
@@ -107,6 +110,7 @@ pub struct Optimizer {
     simplify: Simplify,
     mark_loads: MarkLoads,
     merge_accesses: MergeAccesses,
+    pair: Pair,
     hoist: Hoist,
     induction: Induction,
     sink: Sink,
@@ -184,6 +188,9 @@ impl Optimizer {
         self.graph.invalidate();
         self.dead_code.run(func, &mut self.graph);
         self.simplify(func, limits, Stage::Late);
+        if limits.runs(OptionalPasses::PAIR) && self.pair.run(func, &mut self.graph, &self.dead_code.uses, limits) {
+            self.dead_code.run(func, &mut self.graph);
+        }
         if limits.runs(OptionalPasses::HOIST) {
             self.hoist.run(func, &mut self.graph, &self.dead_code.uses);
         }

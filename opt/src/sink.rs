@@ -1,14 +1,18 @@
 //! Moves a value down into the only branch that uses it, so that the others do not compute it.
+//!
+//! What reads the result of a conditional load moves down too, so that the next such load starts before any wait.
 
 use cranelift_entity::EntityRef;
 use cranelift_entity::packed_option::PackedOption;
-use wavelift_ir::{Block, Function, Value};
+use wavelift_ir::{Block, Effect, Function, Op, Value};
 
 use crate::cost::is_pure;
 use crate::graph::Graph;
 
 /// How far up the dominator tree the uses of one value are followed.
 const MAX_CLIMB: usize = 32;
+/// How many results of conditional loads may wait for one block, each in its register.
+const MAX_DEFERRED: u8 = 24;
 
 #[derive(Default)]
 pub(crate) struct Sink {
@@ -16,6 +20,10 @@ pub(crate) struct Sink {
     needed_in: Vec<PackedOption<Block>>,
     /// Latest first.
     moves: Vec<(Block, Value)>,
+    /// For each value, whether it is a parameter that a load may still be filling.
+    is_pending: Vec<bool>,
+    /// For each block, how many readers of such parameters have come down to it.
+    deferred: Vec<u8>,
 }
 
 impl Sink {
@@ -27,12 +35,27 @@ impl Sink {
         self.needed_in.clear();
         self.needed_in.resize(func.values.len(), None.into());
         self.moves.clear();
+        self.find_pending(func, graph);
         for &block in graph.cfg.order().iter().rev() {
             func.blocks[block].terminator.uses().for_each(|value| self.need(graph, value, block));
             let mut insts = std::mem::take(&mut func.blocks[block].insts);
+            let mut writes_later = false;
             insts.reverse();
             insts.retain(|&value| {
-                let target = self.target(func, graph, value, block);
+                let op = func.op(value);
+                let target = match self.needed_in[value.index()].expand().filter(|&needed| needed != block) {
+                    Some(needed) if is_pure(&func.values[value]) => match lowest_arm(func, graph, block, needed) {
+                        arm if arm == block && self.defers(func, graph, value, block, needed) => needed,
+                        arm => arm,
+                    },
+                    // A load goes no further than the next block, so that it passes no write.
+                    Some(needed) if matches!(op, Op::Load(memory) if memory.is_plain()) && !writes_later => {
+                        let arm = lowest_arm(func, graph, block, needed);
+                        if graph.dominators.parent(arm) == Some(block) { arm } else { block }
+                    }
+                    _ => block,
+                };
+                writes_later |= op.effect() >= Effect::Ordered;
                 func.args(value).iter().for_each(|&arg| self.need(graph, arg, target));
                 if target != block {
                     self.moves.push((target, value));
@@ -48,6 +71,29 @@ impl Sink {
         }
     }
 
+    fn find_pending(&mut self, func: &Function, graph: &Graph) {
+        self.is_pending.clear();
+        self.is_pending.resize(func.values.len(), false);
+        self.deferred.clear();
+        self.deferred.resize(func.blocks.len(), 0);
+        let edges = graph.cfg.order().iter().flat_map(|&block| &func.blocks[block].terminator.edges);
+        for edge in edges.filter(|edge| graph.loops.headed_by(edge.to).is_none()) {
+            for (&arg, param) in edge.args.iter().zip(&func.blocks[edge.to].params) {
+                let source = if func.op(arg) == Op::Extract { func.args(arg)[0] } else { arg };
+                self.is_pending[param.index()] |= matches!(func.op(source), Op::Load(_));
+            }
+        }
+    }
+
+    fn defers(&mut self, func: &Function, graph: &Graph, value: Value, home: Block, needed: Block) -> bool {
+        let defers = func.args(value).iter().any(|arg| self.is_pending[arg.index()])
+            && graph.loops.innermost(needed) == graph.loops.innermost(home)
+            && graph.dominators.dominates(home, needed)
+            && self.deferred[needed.index()] < MAX_DEFERRED;
+        self.deferred[needed.index()] += u8::from(defers);
+        defers
+    }
+
     #[inline]
     fn need(&mut self, graph: &Graph, value: Value, block: Block) {
         let needed = &mut self.needed_in[value.index()];
@@ -57,20 +103,17 @@ impl Sink {
         let common = climb(graph, other).find(|&above| graph.dominators.dominates(above, block));
         *needed = common.unwrap_or(Function::ENTRY).into();
     }
+}
 
-    /// The lowest block on the way to the uses that only one arm of a branch leads to.
-    fn target(&self, func: &Function, graph: &Graph, value: Value, home: Block) -> Block {
-        let Some(needed) = self.needed_in[value.index()].expand().filter(|&needed| needed != home) else { return home };
-        if !is_pure(&func.values[value]) || !graph.dominators.dominates(home, needed) {
-            return home;
-        }
-        let is_arm = |&block: &Block| {
-            graph.loops.innermost(block) == graph.loops.innermost(home)
-                && matches!(graph.cfg.preds(block), [only] if func.blocks[only.block].terminator.edges.len() > 1
-                    && graph.loops.innermost(only.block) == graph.loops.innermost(home))
-        };
-        climb(graph, needed).take_while(|&block| block != home).find(is_arm).unwrap_or(home)
-    }
+/// The lowest block between `home` and `needed` that only one arm of a branch leads to, or else `home`.
+fn lowest_arm(func: &Function, graph: &Graph, home: Block, needed: Block) -> Block {
+    let is_level = |block: Block| graph.loops.innermost(block) == graph.loops.innermost(home);
+    let is_arm = |&block: &Block| {
+        let &[only] = graph.cfg.preds(block) else { return false };
+        func.blocks[only.block].terminator.edges.len() > 1 && is_level(block) && is_level(only.block)
+    };
+    let is_below = |&block: &Block| block != home && graph.dominators.dominates(home, block);
+    climb(graph, needed).take_while(is_below).find(is_arm).unwrap_or(home)
 }
 
 fn climb(graph: &Graph, block: Block) -> impl Iterator<Item = Block> {

@@ -7,7 +7,7 @@ use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 use wavelift_ir::analysis::{Loop, Pred};
 use wavelift_ir::{
-    AddrSpace, BinaryOp, Block, CastOp, Edge, Exit, Flags, Function, IntCond, Op, Terminator, Value, eval,
+    AddrSpace, BinaryOp, Block, CastOp, Edge, Exit, Flags, FloatOp, Function, IntCond, Op, Terminator, Value, eval,
 };
 
 use crate::copy::Copies;
@@ -15,7 +15,7 @@ use crate::cost::cost;
 use crate::graph::Graph;
 
 /// What a loop may cost once it is fully unrolled.
-const FULL_BUDGET: u64 = 400;
+const FULL_BUDGET: u64 = 640;
 /// Likewise, if that lets a stack object live in registers.
 const STACK_BUDGET: u64 = 3000;
 /// What the body of a loop that stays may cost.
@@ -126,12 +126,29 @@ impl Unroll {
             carried = way_round.iter().map(|&value| self.copies.get(func, value)).collect();
         }
         func.blocks[tail].terminator = Terminator::jump(Edge { to: last, args: carried }, loc);
+        if !is_full {
+            for (index, (&param, &next)) in params.iter().zip(&way_round).enumerate() {
+                step_at_once(func, next, param, func.blocks[header].params[index], factor);
+            }
+        }
         let bottom = &mut func.blocks[moved(latch.block)].terminator;
         if is_full {
             *bottom = Terminator::jump(bottom.edges.swap_remove(1 - latch.edge), loc);
         } else {
             self.finished.push(header);
         }
+    }
+}
+
+/// Makes a counter's last step one from where the `first` copy began, so that it still looks like a counter.
+fn step_at_once(func: &mut Function, next: Value, param: Value, first: Value, factor: u64) {
+    let (Op::Binary(BinaryOp::Add), &[stepped, step]) = (func.op(next), func.args(next)) else { return };
+    let Some(step) = func.as_constant(step).filter(|_| stepped == param) else { return };
+    let ty = func.ty(next);
+    let total = ty.sign_extend(step) * i128::from(factor);
+    if ty.sign_extend(total as u128) == total {
+        let total = func.constant(ty, total as u128);
+        func.set_args(next, &[first, total]);
     }
 }
 
@@ -192,8 +209,14 @@ fn choose_factor(func: &Function, body: &[(Loop, Block)], trips: u64) -> Option<
         (Op::Binary(BinaryOp::Add | BinaryOp::Mul | BinaryOp::Shl), &[_, b]) => func.op(b).is_constant(),
         (op, _) => matches!(op, Op::PtrAdd | Op::Cast(CastOp::SExt | CastOp::ZExt)),
     };
-    let quarters: u64 =
-        insts().map(|value| if is_indexing(value) { 1 } else { 4 * u64::from(cost(func, value)) }).sum();
+    let quarters: u64 = insts()
+        .map(|value| match func.op(value) {
+            _ if is_indexing(value) => 1,
+            // It mostly joins an addition.
+            Op::Float(FloatOp::Mul) => 1,
+            _ => 4 * u64::from(cost(func, value)),
+        })
+        .sum();
     let size = quarters.div_ceil(4).max(1) + 3 * (body.len() as u64 - 1);
     let indexes_stack = insts().any(|value| {
         func.op(value) == Op::PtrAdd

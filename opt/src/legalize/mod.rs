@@ -70,7 +70,7 @@ fn is_native(ty: Type) -> bool {
     ty == Type::I32 || ty == Type::I64
 }
 
-fn has_packed_form(op: FloatOp, element: Type, limits: &Limits) -> bool {
+pub(crate) fn has_packed_form(op: FloatOp, element: Type, limits: &Limits) -> bool {
     use FloatOp::*;
     match op {
         Add | Sub | Mul | Fma | MulAdd | Neg => element == Type::F16 || element == Type::F32 && limits.packed_f32,

@@ -1,7 +1,7 @@
 //! Values as their bits, in 32-bit words from the lowest.
 
 use smallvec::SmallVec;
-use wavelift_ir::{BinaryOp, Type, Value};
+use wavelift_ir::{BinaryOp, Op, Type, Value};
 
 use super::{Piece, Pieces, Sweep, carrier, is_split, part_types};
 
@@ -47,7 +47,9 @@ impl Sweep<'_> {
         }
         let (mut words, mut position) = (Words::new(), 0);
         for piece in self.lanes(value) {
-            for (part, (_, bits)) in [piece.low, piece.high].into_iter().zip(fields(ty.element())) {
+            for (part, (part_ty, bits)) in [piece.low, piece.high].into_iter().zip(fields(ty.element())) {
+                // Poison in one lane must not spoil another that shares its word.
+                let part = if ty.is_vector() { self.b.push(Op::Freeze, part_ty, &[part]) } else { part };
                 for (word, done) in self.plain_words(part).into_iter().zip((0..bits).step_by(32)) {
                     self.append_field(&mut words, position + done, word, (bits - done).min(32));
                 }

@@ -34,9 +34,11 @@ struct Term {
     scale: i64,
 }
 
+type Terms = SmallVec<[Term; 8]>;
+
 #[derive(Default)]
 struct Sum {
-    terms: SmallVec<[Term; 8]>,
+    terms: Terms,
     constant: i64,
     parts_uniform: bool,
     steps: u32,
@@ -83,13 +85,17 @@ impl Sweep<'_> {
             self.add_narrow(base, &sum.terms, bias, &mut sum.constant)
         } else {
             let parted = read(self, true);
-            let (divergent, uniform): (SmallVec<[Term; 8]>, SmallVec<[Term; 8]>) =
-                parted.terms.iter().copied().partition(|term| term.is_divergent);
-            match self.bias_to_fit(&divergent) {
-                Some(bias) => {
-                    let base = self.add_in_groups(base, &uniform);
+            // What varies in a loop is cheaper to add to the offset than to the base.
+            let split = [true, false].into_iter().find_map(|takes_varying| {
+                let is_near = |term: &Term| term.is_divergent || takes_varying && term.level > 0;
+                let (near, far): (Terms, Terms) = parted.terms.iter().copied().partition(is_near);
+                Some((self.bias_to_fit(&near)?, near, far))
+            });
+            match split {
+                Some((bias, near, far)) => {
+                    let base = self.add_in_groups(base, &far);
                     sum.constant = parted.constant;
-                    self.add_narrow(base, &divergent, bias, &mut sum.constant)
+                    self.add_narrow(base, &near, bias, &mut sum.constant)
                 }
                 None => self.add_in_groups(base, &sum.terms),
             }
@@ -241,8 +247,11 @@ impl Sweep<'_> {
 
     /// The terms, added up in the type `ty`.
     fn total(&mut self, ty: Type, terms: &[Term]) -> Option<Value> {
+        // Without an instruction that shifts and adds, one shift serves all the terms.
+        let shared = terms.iter().map(|term| term.scale.trailing_zeros()).min()?;
+        let shared = if ty == Type::I64 && terms.len() > 1 { shared } else { 0 };
         let mut total = None;
-        for term in terms {
+        for term in terms.iter().map(|term| Term { scale: term.scale >> shared, ..*term }) {
             let cast = match term.extend {
                 _ if ty == Type::I32 => CastOp::Trunc,
                 Extend::Sign => CastOp::SExt,
@@ -259,7 +268,7 @@ impl Sweep<'_> {
             }
             total = Some(total.map_or(part, |total| self.binary(if subtracts { Sub } else { Add }, total, part)));
         }
-        total
+        if shared == 0 { total } else { total.map(|total| self.binary_imm(Shl, total, shared.into())) }
     }
 
     fn add_narrow(&mut self, base: Value, terms: &[Term], bias: i64, constant: &mut i64) -> Value {

@@ -4,6 +4,7 @@ use wavelift_ir::BinaryOp::{self, *};
 use wavelift_ir::{CastOp, Flags, Op, Type, Value};
 
 use super::Sweep;
+use crate::cost::is_pure;
 
 impl Sweep<'_> {
     /// Looks through the operations that change none of the `wanted` bits.
@@ -89,7 +90,7 @@ impl Sweep<'_> {
             let inverse = match self.func.op(a) {
                 Op::ICmp(cond) => Some(Op::ICmp(cond.inverse())),
                 // Comparisons that follow the rounding mode's changes stay where they are.
-                Op::FCmp(cond) if crate::cost::is_pure(&self.func.values[a]) => Some(Op::FCmp(!cond)),
+                Op::FCmp(cond) if is_pure(&self.func.values[a]) => Some(Op::FCmp(!cond)),
                 _ => None,
             };
             if let Some(inverse) = inverse {

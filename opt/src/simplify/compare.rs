@@ -2,9 +2,9 @@
 
 use wavelift_ir::BinaryOp::*;
 use wavelift_ir::analysis::Bits;
-use wavelift_ir::{CastOp, IntCond, Op, Type, UnaryOp, Value};
+use wavelift_ir::{CastOp, Flags, IntCond, Op, Type, UnaryOp, Value};
 
-use super::Sweep;
+use super::{Stage, Sweep};
 
 impl Sweep<'_> {
     fn compare(&mut self, cond: IntCond, a: Value, b: Value) -> Value {
@@ -47,6 +47,16 @@ impl Sweep<'_> {
                 (false, true) => self.not(condition),
                 (always, _) => self.int(Type::I1, always.into()),
             });
+        }
+        if let Some((x, added, flags)) = self.as_sum(a).filter(|_| self.has_one_use(a))
+            && let Some(added) = self.constant(added)
+            && cond.is_signed()
+            && flags.contains(Flags::NSW)
+            && let rest = i128::from(constant) - i128::from(added)
+            && self.bits(x).holds(rest, rest)
+        {
+            let rest = self.int(ty, rest as i64);
+            return Some(self.compare(cond, x, rest));
         }
         if !matches!(cond, Eq | Ne) || !self.has_one_use(a) {
             return None;
@@ -93,6 +103,7 @@ impl Sweep<'_> {
         match ty {
             Type::I1 => self.select_as_logic(condition, a, b),
             Type::I32 => self.select_as_extremum(condition, a, b),
+            Type::F16 | Type::F32 | Type::F64 if self.stage == Stage::Main => self.select_as_bound(condition, a, b),
             Type::I64 => {
                 let extend = self.both_fit_half(a, b, false).or_else(|| self.both_fit_half(a, b, true))?;
                 let (a, b) = (self.low_half(a), self.low_half(b));

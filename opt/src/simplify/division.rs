@@ -33,6 +33,13 @@ impl Sweep<'_> {
         if !signed && self.bits(a).unsigned_max() < self.bits(b).unsigned_min() {
             return Some(if is_quotient { self.int(ty, 0) } else { a });
         }
+        // A divisor with a high half is greater than a dividend without one.
+        if ty == Type::I64 && !signed && self.bits(a).leading_zeros() >= 32 {
+            let (narrow, high) = (self.in_half(op, a, b, CastOp::ZExt), self.binary_imm(LShr, b, 32));
+            let zero = self.int(ty, 0);
+            let is_narrow = self.emit(Op::ICmp(IntCond::Eq), Type::I1, &[high, zero]);
+            return Some(self.select(is_narrow, narrow, if is_quotient { zero } else { a }));
+        }
         let shifted_one = self.as_binary(b, Shl).filter(|&(one, _)| self.constant(one) == Some(1));
         let is_power_of_two = shifted_one.is_some() || self.func.as_constant(b).is_some_and(u128::is_power_of_two);
         match (op, shifted_one) {

@@ -4,9 +4,10 @@
 //! Results *may* be flushed, so their mode forbids nothing.
 
 use wavelift_ir::FloatOp::{self, *};
-use wavelift_ir::{Denormal, Flags, Inst, Op, Rounding, Scalar, Type, Value};
+use wavelift_ir::{Denormal, Flags, FloatCond, Inst, Op, Rounding, Scalar, Type, Value};
 
 use super::Sweep;
+use crate::cost::is_pure;
 
 fn one(ty: Type) -> u128 {
     match ty.scalar {
@@ -24,6 +25,25 @@ impl Sweep<'_> {
             (Op::BuildVector, &[a, b]) if a == b => self.func.as_constant(a),
             _ => self.func.as_constant(value),
         }
+    }
+
+    /// A choice between a value and the constant that it is compared with, where a NaN gives the constant.
+    pub(super) fn select_as_bound(&mut self, condition: Value, a: Value, b: Value) -> Option<Value> {
+        let (Op::FCmp(cond), &[x, bound]) = (self.func.op(condition), self.func.args(condition)) else { return None };
+        let keeps = if (a, b) == (x, bound) { cond } else { ((a, b) == (bound, x)).then_some(!cond)? };
+        let (ty, bits, mode) = (self.func.ty(x), self.func.as_constant(bound)?, self.func.values[condition].mode);
+        let (sign, is_greater) = (1 << (ty.bits() - 1), keeps.contains(FloatCond::GT));
+        // Zeros compare equal, but a minimum or maximum tells them apart.
+        let tie_agrees = bits & !sign != 0 || ((bits == 0) == is_greater) != keeps.contains(FloatCond::EQ);
+        // The exponent of one is all ones but its highest bit.
+        let is_finite = bits & !sign < one(ty) | sign >> 1;
+        let is_order = matches!(keeps - FloatCond::EQ, FloatCond::GT | FloatCond::LT);
+        let keeps_denormals = (mode.of(ty).input, mode.of(ty).output) == (Denormal::Ieee, Denormal::Ieee);
+        (is_order && tie_agrees && is_finite && keeps_denormals && is_pure(&self.func.values[condition])).then(|| {
+            let value = self.create(Op::Float(if is_greater { Max } else { Min }), ty, &[x, bound], Flags::empty());
+            self.func.values[value].mode = mode;
+            self.visit(value)
+        })
     }
 
     pub(super) fn float_rules(&mut self, value: Value, op: FloatOp) -> Option<Value> {

@@ -108,7 +108,21 @@ impl Sweep<'_> {
                 _ => {}
             }
         }
-        if a == b { Some(self.flagged_imm(Shl, a, 1, flags)) } else { self.as_funnel(a, b) }
+        if a == b {
+            return Some(self.flagged_imm(Shl, a, 1, flags));
+        }
+        self.as_funnel(a, b).or_else(|| self.lift_constant(a, b, flags)).or_else(|| self.lift_constant(b, a, flags))
+    }
+
+    /// Turns `x + (y + constant)` into `(x + y) + constant`, whose inner sum the copies of an unrolled loop share.
+    fn lift_constant(&mut self, x: Value, sum: Value, flags: Flags) -> Option<Value> {
+        let (y, constant) = self.as_binary_imm(sum, Add).filter(|_| self.has_one_use(sum))?;
+        // With both of one sign, the new inner sum lies between `x` and the whole.
+        let keeps_promises = constant > 0 && self.bits(y).is_non_negative() && self.flags(sum).contains(NO_WRAP);
+        keeps_promises.then(|| {
+            let inner = self.flagged(Add, x, y, flags & NO_WRAP);
+            self.flagged_imm(Add, inner, constant, flags & NO_WRAP)
+        })
     }
 
     fn subtract_rules(&mut self, a: Value, b: Value, flags: Flags) -> Option<Value> {

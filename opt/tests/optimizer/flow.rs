@@ -73,13 +73,35 @@ fn a_short_loop_unrolls_fully() {
 
 #[test]
 fn a_long_loop_unrolls_by_a_divisor() {
-    sum_to("1000").has(1, "branch").has(10, "= mul");
+    sum_to("1000").has(1, "branch").has(10, "= mul").has(1, "ptr_add %in");
     sum_to("997").has(1, "branch").has(1, "= mul");
 }
 
 #[test]
 fn a_loop_tests_at_the_bottom_and_loses_its_invariants() {
     sum_to("%some").has_in_order(&["branch", "xor", "jump", "load", "branch"]);
+}
+
+#[test]
+fn an_address_that_steps_evenly_becomes_a_parameter() {
+    let body = format!(
+        "%stride: i32 = load %in [align=4]
+         %small: i32 = srem %stride, 4
+         jump top(0, 0)
+        top(%i: i32, %sum: i32):
+         %row: i32 = mul %i, %small [nsw]
+         %index: i64 = sext %row
+         %middle: p1 = ptr_add %in, 3000
+         %from: p1 = ptr_add %middle, %index
+         %word: i32 = load %from [align=1]
+         %r: i32 = add %sum, %word
+         %next: i32 = add %i, 1 [nsw]
+         %more: i1 = icmp.slt %next, %id
+         branch %more, top(%next, %r), done
+        done:
+         {STORE}"
+    );
+    Optimized::kernel("", &body).has(0, "= mul");
 }
 
 #[test]

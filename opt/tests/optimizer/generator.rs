@@ -291,6 +291,11 @@ impl Generator<'_> {
                 let (op, a) = (self.pick(&[CastOp::SiToFp, CastOp::UiToFp]), self.int(from, depth));
                 self.b.cast(op, ty, a)
             }
+            5 => {
+                let [a, b] = [depth - 1, 0].map(|depth| self.float(ty, depth));
+                let condition = self.b.fcmp(FloatCond::from_bits_truncate(self.rng.u8(..)), a, b);
+                if self.rng.bool() { self.b.select(condition, a, b) } else { self.b.select(condition, b, a) }
+            }
             4 => {
                 let a = self.any_float(ty.lanes, depth - 1);
                 self.b.cast(if self.b.func.ty(a).bits() < ty.bits() { CastOp::FpExt } else { CastOp::FpTrunc }, ty, a)

@@ -17,7 +17,7 @@ fn odd_types_cross_calls_as_words() {
             %a: i100 = trunc %whole
             %bits: i3 = trunc %whole
             %b: i1x3 = bitcast %bits
-            %first: i128 = call @mix, %a, %b
+            %first: i128 = call @mix(%a, %b)
             %second: i24 = result.1 %first
             store %out, %first [align=1]
             %next: p1 = ptr_add %out, 32
@@ -60,6 +60,22 @@ fn fat_pointers_become_buffer_accesses() {
         store %target, %data [align=4]
         return";
     Optimized::kernel("", body).has(0, "p7").has(3, "buffer_load").has(3, "buffer_store");
+}
+
+#[test]
+fn like_scalar_operations_pair_up() {
+    let body = "%ints: i16x2 = load %in [align=4]
+        %v: f16x2 = sitofp %ints
+        %a: f16 = extract %v, 0
+        %b: f16 = extract %v, 1
+        %c: f16 = fmul %a, 0.5
+        %d: f16 = fmul %b, 0.25
+        %e: f16 = fadd %c, 1.0
+        %f: f16 = fadd %d, 1.0
+        %r: f16x2 = vector %e, %f
+        store %out, %r
+        return";
+    Optimized::kernel("", body).has(1, "f16x2 = fmul").has(1, "f16x2 = fadd");
 }
 
 #[test]

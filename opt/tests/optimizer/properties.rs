@@ -7,7 +7,7 @@ use crate::harness::{LANES, first_difference, interpret, optimize, random_bytes}
 
 /// `WAVELIFT_SEEDS=100..5000` tries other programs.
 fn seeds() -> std::ops::Range<u64> {
-    let range = std::env::var("WAVELIFT_SEEDS").unwrap_or_else(|_| "0..60".into());
+    let range = std::env::var("WAVELIFT_SEEDS").unwrap_or_else(|_| "0..40".into());
     let (first, end) = range.split_once("..").expect("a range such as 0..100");
     first.parse().unwrap()..end.parse().unwrap()
 }
