@@ -163,7 +163,11 @@ impl Generator<'_> {
                 use UnaryOp::*;
                 let op = self.pick(&[Abs, CountOnes, LeadingZeros, TrailingZeros, BitReverse, ByteSwap]);
                 let a = self.int(ty, depth - 1);
-                self.b.push(Op::Unary(if op == ByteSwap && ty.element_bits() % 16 != 0 { Abs } else { op }), ty, &[a])
+                self.b.push(
+                    Op::Unary(if op == ByteSwap && !ty.element_bits().is_multiple_of(16) { Abs } else { op }),
+                    ty,
+                    &[a],
+                )
             }
             7 => {
                 let (op, args) =

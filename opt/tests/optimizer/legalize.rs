@@ -80,6 +80,10 @@ fn like_scalar_operations_pair_up() {
 
 #[test]
 fn halves_pair_up() {
-    let body = "%ints: i8x5 = load %in [align=16]\n %a: f16x5 = sitofp %ints\n %r: f16x5 = fadd %a, %a\n store %out, %r\n return";
+    let body = "%ints: i8x5 = load %in [align=16]
+        %a: f16x5 = sitofp %ints
+        %r: f16x5 = fadd %a, %a
+        store %out, %r
+        return";
     Optimized::kernel("", body).has(2, "f16x2 = fadd").has(1, "f16 = fadd");
 }
