@@ -1,6 +1,6 @@
 //! Spends CDNA's wait states on work: moves later ALU instructions up between two that must be kept apart.
 
-use wavelift_isa::Target;
+use wavelift_isa::{Op, Target};
 
 use super::wait_states::WaitStates;
 use crate::code::Code;
@@ -23,6 +23,8 @@ pub(super) fn fill_gaps(code: &mut Code, target: &Target) {
             let slot = &slots[at];
             // A wait for memory may come along with what moves, and must not get ahead of an access.
             let is_fixed = slot.is(Kind::EFFECT | Kind::LABEL | Kind::MEMORY | Kind::MATRIX);
+            // A distance to a symbol counts from the last read of the program counter.
+            let is_fixed = is_fixed || slot.inst.op == Op::SGetpcB64;
             if then == gap_end || is_fixed || slot.scalar_writes.intersects(Scalars::EXEC) {
                 break;
             }
