@@ -234,8 +234,8 @@ impl Context<'_, '_> {
             if !place.alignment_bits().is_multiple_of(size as u64) {
                 return FaultKind::Memory.raise(format!("an atomic's address is not a multiple of {size}"));
             }
-            if matches!(place, Place::Scratch(_)) {
-                return FaultKind::Memory.raise("atomics do not work on scratch");
+            if matches!(place, Place::Scratch(_)) && size > 4 {
+                return FaultKind::Memory.raise("64-bit atomics do not work on scratch");
             }
             let mut words = [1, 2].into_iter().flat_map(|source| cx.wave.vectors(inst.srcs[source])).map(|it| it[lane]);
             let mut next =
