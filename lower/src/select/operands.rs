@@ -155,7 +155,14 @@ impl Selector<'_> {
         for scalar_only in [true, false] {
             for (index, &src) in srcs.iter().enumerate() {
                 if matches!(classes[index], Class::Sgpr | Class::Scalar | Class::Literal) == scalar_only {
-                    inst.srcs[index] = self.fit_source(op, index, classes[index], src, &mut bus);
+                    // The bus counts a source once, so a pair must not be copied to two places.
+                    let is_twin = |&earlier: &usize| {
+                        srcs[earlier] == src && classes[earlier] == classes[index] && !inst.srcs[earlier].is_constant()
+                    };
+                    inst.srcs[index] = match (0..index).find(is_twin).filter(|_| matches!(src, Src::Two(..))) {
+                        Some(earlier) => inst.srcs[earlier],
+                        None => self.fit_source(op, index, classes[index], src, &mut bus),
+                    };
                 }
             }
         }
