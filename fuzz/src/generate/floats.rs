@@ -17,13 +17,23 @@ pub fn float_type(rng: &mut Rng) -> Type {
     pick(rng, &[Type::F32, Type::F32, Type::F32, Type::F32, Type::F16, Type::F16, Type::F64, Type::F64, Type::BF16])
 }
 
-pub fn edge_float(rng: &mut Rng, ty: Type) -> u128 {
-    let fraction_bits = match ty.scalar {
+fn fraction_bits(ty: Type) -> u32 {
+    match ty.scalar {
         Scalar::BF16 => 7,
         Scalar::F16 => 10,
         Scalar::F32 => 23,
         _ => 52,
-    };
+    }
+}
+
+/// The bits of one element; zero if the exponent is too low.
+fn power_of_two(ty: Type, exponent: i32) -> u128 {
+    let bias = (1 << (ty.element_bits() - 2 - fraction_bits(ty))) - 1;
+    ((bias + exponent).max(0) as u128) << fraction_bits(ty)
+}
+
+pub fn edge_float(rng: &mut Rng, ty: Type) -> u128 {
+    let fraction_bits = fraction_bits(ty);
     let (most, full) = ((1u128 << (ty.bits() - 1 - fraction_bits)) - 1, (1u128 << fraction_bits) - 1);
     let (any_exponent, near_one, any_fraction) = (rng.u128(..most), most / 2 - 2 + rng.u128(..8), rng.u128(..full));
     let exponent = pick(rng, &[0, 0, 1, most - 1, most, most / 2, most / 2, near_one, near_one, any_exponent]);
@@ -66,12 +76,47 @@ impl Writer<'_> {
         self.b.select(is_open, stand_in, raw)
     }
 
+    /// Whether an operation on `ty` gives the same, whether or not the one before it flushed its result.
+    fn hides_flushing(&self, ty: Type) -> bool {
+        let TypeMode { input, output, .. } = self.b.mode.of(ty);
+        output == Denormal::Ieee || [input, output] == [Denormal::PreserveSign; 2]
+    }
+
+    /// Operations with nothing between them, as clamps, output modifiers and mixed precision need. A NaN's bits and the
+    /// sign of a zero from `Min` or `Max` change no later result but those same bits.
+    fn chain(&mut self, first: Value, other: Value) -> Value {
+        use FloatOp::*;
+        let ty = self.ty(first);
+        let half = (ty.scalar == Scalar::F32 && self.chance(40)).then(|| self.operand(Type::F16.with_lanes(ty.lanes)));
+        let third = self.operand(ty);
+        let (raw, is_open) = self.guard(|w| {
+            let mut value = half.map_or(first, |half| w.b.cast(CastOp::FpExt, ty, half));
+            let mut open = if w.b.mode.of(ty).output == Denormal::Ieee { NAN } else { NAN | ZERO | DENORMAL };
+            for _ in 0..w.rng.u8(2..5) {
+                let op = pick(w.rng, &[Add, Sub, Mul, Mul, Fma, Neg, Abs, Min, Max, Min, Max, Minimum, Maximum]);
+                let usual = match op {
+                    Min | Minimum => 0,
+                    Max | Maximum => i32::MIN,
+                    _ => pick(w.rng, &[-1, 1, 2]),
+                };
+                let operand = if w.rng.bool() { w.splat(ty, power_of_two(ty, usual)) } else { other };
+                let count = if op == Fma { 3 } else { 2 - usize::from(matches!(op, Neg | Abs)) };
+                value = w.b.float(op, &[value, operand, third][..count]);
+                open |= if matches!(op, Min | Max) { ZERO } else { 0 };
+            }
+            (value, w.b.push(Op::FClass(open), Type::I1.with_lanes(ty.lanes), &[value]))
+        });
+        let stand_in = self.constant(ty);
+        self.b.select(is_open, stand_in, raw)
+    }
+
     pub fn float_expression(&mut self, ty: Type) -> Value {
         use FloatOp::*;
         let [a, b] = self.operands(ty);
         match self.rng.u8(..100) {
             0..14 => self.b.float(pick(self.rng, &[Neg, Abs]), &[a]),
             14..18 => self.b.float(CopySign, &[a, b]),
+            18..33 if self.hides_flushing(ty) => self.chain(a, b),
             18..48 => {
                 let op = pick(self.rng, &[Add, Add, Sub, Sub, Mul, Mul, Div]);
                 self.settled(Op::Float(op), ty, &[a, b], NAN)

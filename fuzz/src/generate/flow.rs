@@ -39,8 +39,8 @@ impl Writer<'_> {
             return;
         }
         let everyone = self.kernel.filter(|_| self.flow_depth == 0 && !self.has_returned);
-        match (self.rng.u8(..100), everyone.and_then(|kernel| Some((kernel.lds?, kernel.id)))) {
-            (0..22, _) => self.access(),
+        match (self.rng.u8(..100), everyone) {
+            (0..22, _) => (0..pick(self.rng, &[1, 1, 2, 4])).for_each(|_| self.access()),
             (22..30, _) if recipe.atomics => self.atomic(),
             (30..42, _) if !recipe.callees.is_empty() => self.call(),
             (42..52, _) if recipe.lanes => {
@@ -48,7 +48,7 @@ impl Writer<'_> {
                 self.pool.push(value);
             }
             (52..56, _) if recipe.vectors => self.long_vector(),
-            (56..60, Some((lds, id))) => self.exchange(lds, id),
+            (56..60, Some(kernel)) => self.exchange(kernel),
             _ => {
                 let ty = recipe.data_type(self.rng);
                 let value = self.expression(ty);

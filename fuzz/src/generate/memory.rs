@@ -4,7 +4,7 @@ use wavelift::ir::{
     AddrSpace, AtomicOp, BinaryOp, CastOp, Intrinsic, MemFlags, Memory, Op, Ordering, Scope, Type, Value,
 };
 
-use super::{INPUT_BYTES, ROW_DATA, ROW_STRIDE, SHARED_WORDS, Writer, pick};
+use super::{INPUT_BYTES, KernelValues, ROW_DATA, ROW_STRIDE, SHARED_WORDS, Writer, pick};
 
 const FLAT: Type = Type::ptr(AddrSpace::Flat);
 
@@ -14,6 +14,25 @@ impl Writer<'_> {
         let offset_type = self.ty(pointer).addr_space().map_or(Type::I64, AddrSpace::offset_type);
         let offset = self.b.resize(offset_type, offset, self.rng.bool());
         self.b.ptr_add(pointer, offset)
+    }
+
+    /// Like [`Writer::advance`], but may pass through an address that is out of bounds or wraps.
+    fn advance_by_detour(&mut self, pointer: Value, offset: Value) -> Value {
+        let offset_type = self.ty(pointer).addr_space().map_or(Type::I64, AddrSpace::offset_type);
+        let bias = pick(self.rng, &[16, 64, 2048, 4096, 0x10000, 0x100_0000]) * pick(self.rng, &[1, -1]);
+        let shifted = self.b.binary_imm(BinaryOp::Add, offset, bias.into());
+        let shifted = self.b.resize(offset_type, shifted, true);
+        match self.rng.u8(..5) {
+            0 => {
+                let away = self.b.ptr_add(pointer, shifted);
+                self.b.ptr_add_imm(away, -bias)
+            }
+            1 => {
+                let away = self.b.ptr_add_imm(pointer, -bias);
+                self.b.ptr_add(away, shifted)
+            }
+            _ => self.advance(pointer, offset),
+        }
     }
 
     pub fn row_of(&mut self, base: Value, work_item: Value) -> Value {
@@ -62,7 +81,7 @@ impl Writer<'_> {
             let index = self.variable(Type::I32);
             pointer = self.guard(|w| {
                 let offset = w.b.binary_imm(BinaryOp::And, index, (31 & !(align - 1)).into());
-                w.advance(pointer, offset)
+                w.advance_by_detour(pointer, offset)
             });
             room -= 32;
         }
@@ -89,7 +108,7 @@ impl Writer<'_> {
         } else {
             self.input
         };
-        let pointer = self.advance(base, offset);
+        let pointer = self.guard(|w| w.advance_by_detour(base, offset));
         let pointer = self.b.ptr_add_imm(pointer, (self.rng.u32(..4) * align).into());
         self.b.load(ty, pointer, Memory::aligned(align.into()))
     }
@@ -157,14 +176,16 @@ impl Writer<'_> {
         }
     }
 
-    /// Reads another work-item's row in LDS, between two barriers. Every work-item must get here.
-    pub fn exchange(&mut self, lds: Value, id: Value) {
+    /// Reads another work-item's row, between two barriers. Every work-item must get here.
+    pub fn exchange(&mut self, kernel: KernelValues) {
         let (ty, distance) = (self.stored_type(), self.rng.u32(..self.recipe.work_items));
+        let rows = kernel.lds.filter(|_| self.rng.bool()).unwrap_or(kernel.rows);
+        let start = if self.only_uniform { self.b.i32(0) } else { kernel.id };
         let value = self.guard(|w| {
             w.barrier();
-            let other = w.b.binary_imm(BinaryOp::Add, id, distance.into());
+            let other = w.b.binary_imm(BinaryOp::Add, start, distance.into());
             let other = w.b.binary_imm(BinaryOp::URem, other, w.recipe.work_items.into());
-            let row = w.row_of(lds, other);
+            let row = w.row_of(rows, other);
             let value = w.b.load(ty, row, Memory::aligned(16));
             w.barrier();
             value

@@ -74,7 +74,7 @@ impl Recipe {
         Recipe {
             spaces: [AddrSpace::Global].into_iter().chain(others).collect(),
             wave_size,
-            work_items: pick(rng, &[13, wave_size, wave_size + 6, wave_size + 6]),
+            work_items: pick(rng, &[7, 7, 13, 13, 35, wave_size + 3]),
             flow: pick(rng, &[0, 15, 30, 45]),
             uniform: pick(rng, &[10, 40, 60, 90]),
             odd_integers: rng.u8(..4) == 0,
@@ -118,6 +118,7 @@ struct Writer<'a> {
 #[derive(Clone, Copy)]
 struct KernelValues {
     id: Value,
+    rows: Value,
     row: Value,
     shared: Value,
     lds: Option<Value>,
@@ -177,7 +178,7 @@ impl<'a> Writer<'a> {
         self.mark_divergent(id);
         let lds = lds.map(|symbol| self.b.func.create(Op::Address(symbol), Type::ptr(AddrSpace::Local), &[]));
         let row = self.row_of(params[0], id);
-        self.kernel = Some(KernelValues { id, row, shared: params[1], lds });
+        self.kernel = Some(KernelValues { id, rows: params[0], row, shared: params[1], lds });
         (self.hash, self.input, self.pool, self.converged) = (self.b.i32(0), params[2], params[3..].to_vec(), true);
         self.pool.extend([id, row]);
         for &space in &self.recipe.spaces[1..] {
