@@ -1,4 +1,4 @@
-//! Runs each file in `tests/kernels` and `examples`, in the interpreter and, compiled for every target, in the emulator.
+//! Runs each file in `tests/kernels` and `examples` in the interpreter, and for every target in the emulator.
 //! `docs/testing.md` describes the files.
 
 mod arguments;

@@ -244,7 +244,7 @@ impl Arithmetic {
     /// `a * b + c`, times 2 to the `exponent`, rounded once.
     pub fn fma_scaled(self, a: f64, b: f64, c: f64, exponent: i32) -> u64 {
         let (product, addend) = ((quad(a) * quad(b)).value, quad(c));
-        // The product is exact. The sum is rounded to odd, which a second rounding to fewer bits cannot tell from exact.
+        // The product is exact. The sum is rounded to odd, which rounding again to fewer bits cannot tell from exact.
         let sum = product.add_r(addend, Round::TowardZero);
         let sum = match sum.status.contains(Status::INEXACT) {
             true => Quad::from_bits(sum.value.to_bits() | 1),

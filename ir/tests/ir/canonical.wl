@@ -15,7 +15,7 @@ function @pair(%x: f64) -> f64, i1 [f32.denormal=ieee, round=up, f16_f64.input=p
   return %3, %2
 }
 
-kernel @main(%out: p1 [align=16, noalias], %1: i8 [name="out", inreg]) [denormal=ieee, round=nearest, workgroup_size=8x4x1] {
+kernel @k(%out: p1 [align=16, noalias], %1: i8 [name="out", inreg]) [denormal=ieee, round=zero, workgroup_size=8x4x1] {
   %2: i32 = workitem_id.y [leading_zeros=30]
   %3: p5 = alloca 64 [align=4]
   %4: bf16x2 = vector 1.5, undef
