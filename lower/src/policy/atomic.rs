@@ -11,7 +11,8 @@ pub(crate) enum AtomicForm {
     Loop,
 }
 
-fn operation(op: AtomicOp, ty: Type) -> Option<(Atomic, Data)> {
+/// The family of opcodes that does `op` on `ty`, if there is one.
+pub(crate) fn atomic_operation(op: AtomicOp, ty: Type) -> Option<(Atomic, Data)> {
     let atomic = match op {
         AtomicOp::Xchg => Atomic::Swap,
         AtomicOp::Add | AtomicOp::FAdd => Atomic::Add,
@@ -53,7 +54,7 @@ pub(crate) fn atomic(case: &Case, op: AtomicOp, space: AddrSpace, memory: Memory
         AddrSpace::Flat => Space::Flat,
         _ => Space::Global,
     };
-    let opcode = operation(op, case.ty).and_then(|(atomic, data)| Op::atomic(space, atomic, data, true));
+    let opcode = atomic_operation(op, case.ty).and_then(|(atomic, data)| Op::atomic(space, atomic, data, true));
     if !opcode.is_some_and(|opcode| case.target.has(opcode)) {
         return looped("the target has no such instruction");
     }

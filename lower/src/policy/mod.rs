@@ -13,7 +13,7 @@ use wavelift_ir::{Denormal, Flags, FpMode, Loc, Rounding, Type, TypeMode};
 use wavelift_isa::Target;
 
 pub(crate) use approximation::{Division, Elementary, Root};
-pub(crate) use atomic::{AtomicForm, atomic};
+pub(crate) use atomic::{AtomicForm, atomic, atomic_operation};
 pub(crate) use fusion::{Fusion, Product};
 pub(crate) use modes::{hardware_mode, uses_positive_zero};
 

@@ -1,52 +1,22 @@
 //! Read-modify-write operations.
 
-use wavelift_ir::{AtomicOp, Memory, Scalar, Type, Value};
-use wavelift_isa::{Atomic, Cache, Data, Op, Operand, Space};
+use wavelift_ir::{AtomicOp, Memory, Value};
+use wavelift_isa::{Atomic, Cache, Op, Operand, Space};
 
 use super::words::word_count;
 use super::{Result, Selector, Words};
-
-/// The opcode that does `op` on `ty`, on some target. No operation means compare and exchange.
-pub(crate) fn atomic_opcode(space: Space, op: Option<AtomicOp>, ty: Type, returns: bool) -> Option<Op> {
-    let kind = match op {
-        None => Atomic::CompareSwap,
-        Some(AtomicOp::Xchg) => Atomic::Swap,
-        Some(AtomicOp::Add | AtomicOp::FAdd) => Atomic::Add,
-        Some(AtomicOp::Sub) => Atomic::Sub,
-        Some(AtomicOp::And) => Atomic::And,
-        Some(AtomicOp::Or) => Atomic::Or,
-        Some(AtomicOp::Xor) => Atomic::Xor,
-        Some(AtomicOp::SMax | AtomicOp::UMax | AtomicOp::FMax) => Atomic::Max,
-        Some(AtomicOp::SMin | AtomicOp::UMin | AtomicOp::FMin) => Atomic::Min,
-        Some(AtomicOp::UIncWrap) => Atomic::Inc,
-        Some(AtomicOp::UDecWrap) => Atomic::Dec,
-        Some(AtomicOp::USubCond) => Atomic::CondSub,
-        Some(AtomicOp::USubSat) => Atomic::SubClamp,
-        Some(AtomicOp::Nand | AtomicOp::FSub | AtomicOp::FMaximum | AtomicOp::FMinimum) => return None,
-    };
-    let is_signed = matches!(op, Some(AtomicOp::SMin | AtomicOp::SMax));
-    let data = match (ty.scalar, ty.bits()) {
-        (_, 32) if matches!(kind, Atomic::Swap | Atomic::CompareSwap) => Data::U32,
-        (_, 64) if matches!(kind, Atomic::Swap | Atomic::CompareSwap) => Data::U64,
-        (Scalar::Int(32), 32) => [Data::U32, Data::I32][usize::from(is_signed)],
-        (Scalar::Int(64), 64) => [Data::U64, Data::I64][usize::from(is_signed)],
-        (Scalar::F16, 32) => Data::PkF16,
-        (Scalar::BF16, 32) => Data::PkBf16,
-        (Scalar::F32, 32) => Data::F32,
-        (Scalar::F64, 64) => Data::F64,
-        _ => return None,
-    };
-    Op::atomic(space, kind, data, returns)
-}
+use crate::policy::atomic_operation;
 
 impl Selector<'_> {
-    /// The opcode, and whether it gives the old value.
+    /// The opcode, and whether it gives the old value. No operation means compare and exchange.
     pub(super) fn choose_atomic(&self, value: Value, space: Space, op: Option<AtomicOp>) -> Result<(Op, bool)> {
         // Subtracting with a clamp has no form without a result.
         let returns = self.flow.uniformity.is_used(value)
             || op == Some(AtomicOp::USubSat)
             || space == Space::Lds && op == Some(AtomicOp::Xchg);
-        let opcode = atomic_opcode(space, op, self.func.ty(value), returns);
+        let opcode = atomic_operation(op.unwrap_or(AtomicOp::Xchg), self.func.ty(value)).and_then(|(kind, data)| {
+            Op::atomic(space, if op.is_some() { kind } else { Atomic::CompareSwap }, data, returns)
+        });
         Ok((opcode.ok_or_else(|| self.cannot_select(value))?, returns))
     }
 

@@ -80,6 +80,10 @@ impl Selector<'_> {
         for (src, words) in srcs[1..].iter_mut().zip(data) {
             *src = self.registers(words, true);
         }
+        // Scratch instructions need scratch to be set up, even in a kernel that has no object of its own.
+        if space == Space::Scratch && self.func.attributes.kernel {
+            self.out.frame.objects = self.out.frame.objects.max(4);
+        }
         if space != Space::Lds {
             srcs[2] = self.sgprs(address.scalar);
         }
