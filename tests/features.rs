@@ -27,7 +27,8 @@ fn compile(body: &str, target: &str, emit: Emit) -> Result<Vec<u8>, wavelift::Er
 
 fn run(body: &str, target: &str) -> Result<Vec<u32>, String> {
     let code = compile(body, target, Emit::CodeObject).map_err(|error| error.to_string())?;
-    let launch = r#"{"kernel": "test", "grid": [1], "block": [4], "args": [{"buffer": {"i32": [0, 0, 0, 0]}}, {"i32": 5}]}"#;
+    let launch =
+        r#"{"kernel": "test", "grid": [1], "block": [4], "args": [{"buffer": {"i32": [0, 0, 0, 0]}}, {"i32": 5}]}"#;
     let file = LaunchFile::parse(launch, std::path::Path::new("")).unwrap();
     let outcome = wavelift_emu::run(&code, &file.launch, &Settings::default()).map_err(|error| error.to_string())?;
     Ok(outcome.buffers[0].chunks(4).map(|word| u32::from_le_bytes(word.try_into().unwrap())).collect())
@@ -50,12 +51,16 @@ fn fails(body: &str, words: &str) {
 
 #[test]
 fn assembly_takes_vector_scalar_and_immediate_operands() {
-    gives(r#"%result = call i32 asm "v_mad_u32_u24 $0, $1, $2, $3", "=v,v,s,n"(i32 %lane, i32 %five, i32 3)"#, [3, 8, 13, 18]);
+    gives(
+        r#"%result = call i32 asm "v_mad_u32_u24 $0, $1, $2, $3", "=v,v,s,n"(i32 %lane, i32 %five, i32 3)"#,
+        [3, 8, 13, 18],
+    );
 }
 
 #[test]
 fn assembly_may_write_an_operand_several_times() {
-    let body = r#"%result = call i32 asm "v_lshlrev_b32 $0, 4, $1\0A\09v_or_b32 $0, $0, $1 ; both", "=&v,v"(i32 %lane)"#;
+    let body =
+        r#"%result = call i32 asm "v_lshlrev_b32 $0, 4, $1\0A\09v_or_b32 $0, $0, $1 ; both", "=&v,v"(i32 %lane)"#;
     gives(body, [0, 17, 34, 51]);
 }
 
@@ -92,7 +97,8 @@ fn a_load_in_assembly_is_waited_for() {
 
 #[test]
 fn assembly_that_would_act_unseen_is_refused_with_its_line() {
-    let with = |text: &str, constraints: &str| format!(r#"%result = call i32 asm "{text}", "{constraints}"(i32 %lane)"#);
+    let with =
+        |text: &str, constraints: &str| format!(r#"%result = call i32 asm "{text}", "{constraints}"(i32 %lane)"#);
     fails(&with("v_mov_b32 $0, v7", "=v,v"), "test.ll:3");
     fails(&with("v_mov_b32 $0, v7", "=v,v"), "names a register by number");
     fails(&with("s_mov_b32 exec_lo, 0", "=v,v"), "may not change exec");
@@ -105,7 +111,10 @@ fn assembly_that_would_act_unseen_is_refused_with_its_line() {
 #[test]
 fn a_hardware_register_reads_back_but_the_floating_point_fields_are_refused() {
     // MODE's bit 23, which makes f16 overflow saturate.
-    gives("call void @llvm.amdgcn.s.setreg(i32 1473, i32 1)\n%result = call i32 @llvm.amdgcn.s.getreg(i32 1473)", [1; 4]);
+    gives(
+        "call void @llvm.amdgcn.s.setreg(i32 1473, i32 1)\n%result = call i32 @llvm.amdgcn.s.getreg(i32 1473)",
+        [1; 4],
+    );
     fails("%result = call i32 @llvm.amdgcn.s.getreg(i32 6145)", "rounding and denormal fields");
 }
 
@@ -118,7 +127,10 @@ fn a_trap_stops_the_launch() {
 fn an_instruction_that_the_target_lacks_is_named_with_those_that_have_it() {
     let body = "%result = call i32 @llvm.amdgcn.permlanex16(i32 0, i32 %lane, i32 0, i32 0, i1 false, i1 false)";
     let message = run(body, "gfx942").unwrap_err();
-    assert!(["gfx942", "v_permlanex16_b32", "gfx1100", "test.ll:3"].iter().all(|word| message.contains(word)), "{message}");
+    assert!(
+        ["gfx942", "v_permlanex16_b32", "gfx1100", "test.ll:3"].iter().all(|word| message.contains(word)),
+        "{message}"
+    );
 }
 
 #[test]
@@ -132,7 +144,10 @@ fn a_relocated_constant_leaves_a_relocation_on_its_literal() {
         let [(offset, relocation)] = &text.relocations().collect::<Vec<_>>()[..] else { panic!("{target}") };
         let RelocationTarget::Symbol(symbol) = relocation.target() else { panic!("{target}") };
         let symbol = file.symbol_by_index(symbol).unwrap();
-        assert_eq!((relocation.flags(), symbol.name(), symbol.is_undefined()), (R_AMDGPU_ABS32_LO, Ok("tile_size"), true));
+        assert_eq!(
+            (relocation.flags(), symbol.name(), symbol.is_undefined()),
+            (R_AMDGPU_ABS32_LO, Ok("tile_size"), true)
+        );
         // The source field of the `s_mov_b32` before it asks for a literal.
         assert_eq!(text.data().unwrap()[*offset as usize - 4], 0xff);
 

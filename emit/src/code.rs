@@ -45,8 +45,14 @@ impl Code {
                     Op::SymbolValue => {
                         let symbol = inst.srcs[0].value(wavelift_isa::Data::U32).unwrap_or(0) as i32;
                         // Any literal that no shorter encoding can hold.
-                        let moved = Inst { loc: inst.loc, ..Inst::new(Op::SMovB32, &inst.defs, &[Operand::Literal(0x1234_5678)]) };
-                        self.push(Slot { distance: Distance::Absolute, ..Slot::new(&moved.with_imm(symbol), target) }, target);
+                        let moved = Inst {
+                            loc: inst.loc,
+                            ..Inst::new(Op::SMovB32, &inst.defs, &[Operand::Literal(0x1234_5678)])
+                        };
+                        self.push(
+                            Slot { distance: Distance::Absolute, ..Slot::new(&moved.with_imm(symbol), target) },
+                            target,
+                        );
                     }
                     Op::IndexedRead | Op::IndexedWrite => self.push_indexed_move(inst, target),
                     op if op != Op::Wait && !target.has(op) => {

@@ -126,8 +126,14 @@ impl Encoder<'_> {
                 long_field = offset;
                 self.push(&[Inst::new(inst.op, &inst.defs, &[inst.srcs[0], Operand::Literal(0)])]);
             } else if slot.kind.contains(Kind::INDEXED | Kind::VALU) {
-                let first_of = |operand| if let Operand::Reg { first, .. } = operand { Operand::reg(first, 1) } else { operand };
-                self.push(&[Inst { defs: inst.defs.map(first_of), srcs: inst.srcs.map(first_of), old: Operand::None, ..*inst }]);
+                let first_of =
+                    |operand| if let Operand::Reg { first, .. } = operand { Operand::reg(first, 1) } else { operand };
+                self.push(&[Inst {
+                    defs: inst.defs.map(first_of),
+                    srcs: inst.srcs.map(first_of),
+                    old: Operand::None,
+                    ..*inst
+                }]);
             } else if inst.mods.form == Form::DualX {
                 self.push(&[*inst, slots[at + 1].inst]);
             } else if !slot.is(Kind::FENCE | Kind::SECOND_HALF) {

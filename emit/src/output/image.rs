@@ -91,7 +91,13 @@ impl<'a> Image<'a> {
                 symbol: reference.symbol,
                 addend: reference.addend,
             }));
-            self.symbols.push(Symbol { name: (&function.name).into(), section: Some(Section::Text), offset, size, exported });
+            self.symbols.push(Symbol {
+                name: (&function.name).into(),
+                section: Some(Section::Text),
+                offset,
+                size,
+                exported,
+            });
         }
         let end = text.size.next_multiple_of(target.code_line.into()) + u64::from(target.code_padding);
         text.fill_to(end, end_word(target));
@@ -117,7 +123,13 @@ impl<'a> Image<'a> {
     fn add_data(&mut self, module: &'a Module) -> Result<(), Error> {
         for data in &module.data {
             if data.external {
-                self.symbols.push(Symbol { name: (&data.name).into(), section: None, offset: 0, size: 0, exported: true });
+                self.symbols.push(Symbol {
+                    name: (&data.name).into(),
+                    section: None,
+                    offset: 0,
+                    size: 0,
+                    exported: true,
+                });
                 continue;
             }
             let section = Section::of(data);

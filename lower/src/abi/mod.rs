@@ -117,7 +117,16 @@ impl Linkage {
             }
             let Global { exported, align, size, .. } = *global;
             let (name, bytes) = (global.name.clone(), global.bytes.clone());
-            self.data.push(Data { name, exported, writable: !global.constant, external: false, align, size, bytes, pointers });
+            self.data.push(Data {
+                name,
+                exported,
+                writable: !global.constant,
+                external: false,
+                align,
+                size,
+                bytes,
+                pointers,
+            });
         }
         Ok(())
     }

@@ -115,7 +115,12 @@ impl Summary {
         if user.is_some_and(|user| func.op(user) == Op::Intrinsic(Intrinsic::RelocConstant)) {
             match func.op(arg) {
                 Op::Address(Symbol::Global(id)) if !module.globals[id].defined => self.externals.push(id),
-                _ => return Err(Error::unsupported(loc, "a relocated constant must name a variable that is only declared")),
+                _ => {
+                    return Err(Error::unsupported(
+                        loc,
+                        "a relocated constant must name a variable that is only declared",
+                    ));
+                }
             }
             return Ok(());
         }

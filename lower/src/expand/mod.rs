@@ -150,7 +150,9 @@ impl<'a> Sweep<'a> {
             op @ (Op::FunnelLeft | Op::FunnelRight) if ty == Type::I64 => Some(self.wide_funnel(op, self.args(value))),
             Op::Overflow(op) => self.overflow(op, self.args(value)),
             Op::Atomic(op, memory) => self.atomic(op, memory, self.args(value))?,
-            Op::Intrinsic(wavelift_ir::Intrinsic::WaveReduce(op)) => Some(self.wave_reduce(op, self.b.func.args(value)[0])),
+            Op::Intrinsic(wavelift_ir::Intrinsic::WaveReduce(op)) => {
+                Some(self.wave_reduce(op, self.b.func.args(value)[0]))
+            }
             Op::CmpXchg(memory) => self.compare_exchange(memory, self.args(value)),
             Op::FClass(mask) if self.ty(self.args::<1>(value)[0]) == Type::BF16 => {
                 let single = self.bfloat_bits_as_f32(self.args::<1>(value)[0]);

@@ -156,7 +156,7 @@ impl Selector<'_> {
         let range = if space == Space::Scalar { 0..=*range.end() } else { range };
         let is_scalar = self.is_uniform(base) && (space == Space::Scalar || register != Src::None || !src.is_vector());
         if is_scalar {
-            src = self.to_scalar(src);
+            src = self.in_sgprs(src);
         }
         let (src, offset) = self.fit_offset(src, offset.wrapping_add(start).wrapping_add(extra), range);
         match register {

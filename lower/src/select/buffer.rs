@@ -19,7 +19,7 @@ impl Selector<'_> {
         let high = self.bitwise32(BinaryOp::Or, high, stride);
         let mut words = [pointer, high, size, flags];
         if self.is_uniform(value) {
-            words = words.map(|word| self.to_scalar(word.low()));
+            words = words.map(|word| self.in_sgprs(word.low()));
         }
         // Constant words get their registers here, once, rather than at each access.
         let words = words

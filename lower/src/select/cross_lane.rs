@@ -30,7 +30,7 @@ impl Selector<'_> {
 
     pub(super) fn inverse_ballot(&mut self, value: Value) {
         let bits = self.src(self.args(value)[0]);
-        let mut words = self.to_scalar(bits).words();
+        let mut words = self.in_sgprs(bits).words();
         words.resize(self.target.mask_dwords().into(), Word::ZERO);
         self.define_mask(value, Src::of(&words));
     }

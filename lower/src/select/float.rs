@@ -231,7 +231,7 @@ impl Selector<'_> {
         // Integer work on a uniform result, such as the rest of a division, belongs on the scalar unit.
         if self.func.ty(value).is_int() && self.is_uniform(value) {
             let result = self.src(value);
-            let result = self.to_scalar(result);
+            let result = self.in_sgprs(result);
             self.define(value, result);
         }
         Ok(())

@@ -52,7 +52,7 @@ impl Selector<'_> {
     /// The number of the word, or group of words, that holds an element, and the element's first bit in it.
     fn split_index(&mut self, index: Value, bits: u32) -> (Src, Src) {
         let src = self.src(index);
-        let src = if self.is_uniform(index) { self.to_scalar(src) } else { src };
+        let src = if self.is_uniform(index) { self.in_sgprs(src) } else { src };
         if bits >= 32 {
             return (src, Src::ZERO);
         }

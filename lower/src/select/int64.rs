@@ -119,8 +119,8 @@ impl Selector<'_> {
     }
 
     fn bitwise64(&mut self, op: BinaryOp, a: Src, b: Src) -> Src {
-        let in_sgprs = |src: Src| src.words().iter().all(|word| word.constant().is_none() && !word.is_vector());
-        if !in_sgprs(a) || !in_sgprs(b) {
+        let is_in_sgprs = |src: Src| src.words().iter().all(|word| word.constant().is_none() && !word.is_vector());
+        if !is_in_sgprs(a) || !is_in_sgprs(b) {
             return Src::pair(self.bitwise32(op, a.low(), b.low()), self.bitwise32(op, a.high(), b.high()));
         }
         let op = match op {

@@ -14,7 +14,7 @@ fn paired_offsets(first: i32, second: i32, bytes: u8) -> Option<(i32, Part)> {
     [(1, Part::Pair), (64, Part::Pair64)].into_iter().find_map(|(stride, part)| {
         let unit = stride * i32::from(bytes);
         let fits = |offset: i32| offset % unit == 0 && offset / unit < 256;
-        (fits(first) && fits(second) && first != second).then_some((first / unit | (second / unit) << 8, part))
+        (fits(first) && fits(second) && first != second).then_some(((first / unit) | ((second / unit) << 8), part))
     })
 }
 

@@ -221,7 +221,7 @@ impl Selector<'_> {
     }
 
     /// A uniform value, moved out of any VGPRs.
-    pub(super) fn to_scalar(&mut self, src: Src) -> Src {
+    pub(super) fn in_sgprs(&mut self, src: Src) -> Src {
         let mut words = src.words();
         for word in words.iter_mut().filter(|word| word.is_vector()) {
             *word = Word::Reg(self.shared_register(*word, false));

@@ -63,7 +63,7 @@ impl Selector<'_> {
             None => {
                 // The stack pointer is the wave's, so every lane takes as much as the one that wants most.
                 let most = self.src(size);
-                let most = if self.is_uniform(size) { self.to_scalar(most) } else { self.wave_maximum(most) };
+                let most = if self.is_uniform(size) { self.in_sgprs(most) } else { self.wave_maximum(most) };
                 let padded = self.add32(most, Src::imm(STACK_ALIGN - 1));
                 let bytes = self.bitwise32(BinaryOp::And, padded, Src::imm(!(STACK_ALIGN - 1)));
                 self.move_stack_pointer(bytes, align)

@@ -139,7 +139,7 @@ impl Selector<'_> {
         let index = match mode.constant() {
             Some(mode) => Src::imm((mode as u32).min((mode as u32).wrapping_sub(4))),
             None => {
-                let mode = self.to_scalar(mode);
+                let mode = self.in_sgprs(mode);
                 let extended = self.add32(mode, Src::imm(-4i32 as u32));
                 self.alu(Op::SMinU32, &[mode, extended])
             }
