@@ -275,6 +275,12 @@ impl Function {
     /// Points the arguments of `value` past any aliases.
     #[inline]
     pub fn resolve_args(&mut self, value: Value) {
+        if self.args(value).iter().any(|&arg| matches!(self.op(arg), Op::Alias)) {
+            self.redirect_args(value);
+        }
+    }
+
+    fn redirect_args(&mut self, value: Value) {
         for index in 0..usize::from(self.values[value].arg_count) {
             self.args_mut(value)[index] = self.resolve_mut(self.args(value)[index]);
         }

@@ -83,6 +83,7 @@ impl Op {
 
     /// What it does besides giving a value. A float operation that rounds dynamically also depends on
     /// [`Intrinsic::SetRounding`], and a division by zero gives some value rather than trapping.
+    #[inline]
     pub fn effect(self) -> Effect {
         match self {
             Op::Load(memory) if memory.is_plain() => Effect::Reads,

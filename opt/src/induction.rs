@@ -53,8 +53,8 @@ pub(crate) struct Induction {
 }
 
 impl Induction {
-    /// Leaves aliases behind.
-    pub fn run(&mut self, func: &mut Function, graph: &mut Graph, uses: &[u32]) {
+    /// Leaves aliases behind. True if anything changed.
+    pub fn run(&mut self, func: &mut Function, graph: &mut Graph, uses: &[u32]) -> bool {
         graph.update(func);
         self.notes.clear();
         self.notes.resize(func.values.len(), Note::default());
@@ -81,9 +81,11 @@ impl Induction {
             }
         }
         let mut chosen = std::mem::take(&mut self.chosen);
+        let changed = !chosen.is_empty();
         let params: Vec<_> = chosen.iter().map(|&(shape, value)| self.add_param(func, graph, shape, value)).collect();
         chosen.drain(..).zip(params).for_each(|((_, value), param)| func.replace(value, param));
         self.chosen = chosen;
+        changed
     }
 
     fn is_outside(&self, graph: &Graph, shape: Shape, value: Value) -> bool {

@@ -154,14 +154,16 @@ impl Optimizer {
             self.mark_loads.run(func, &self.graph, &self.objects);
             observer("mark loads");
         }
-        self.merge_accesses.run(func, &self.graph, &self.objects, &self.simplify, limits);
-        self.dead_code.run(func, &mut self.graph);
+        if self.merge_accesses.run(func, &self.graph, &self.objects, &self.simplify, limits) {
+            self.dead_code.run(func, &mut self.graph);
+        }
         observer("merge accesses");
         self.graph.update(func);
         if limits.runs(OptionalPasses::REDUCE_STRENGTH) && !self.graph.loops.loops.is_empty() {
             self.hoist.run(func, &mut self.graph, &self.dead_code.uses);
-            self.induction.run(func, &mut self.graph, &self.dead_code.uses);
-            self.dead_code.run(func, &mut self.graph);
+            if self.induction.run(func, &mut self.graph, &self.dead_code.uses) {
+                self.dead_code.run(func, &mut self.graph);
+            }
             observer("reduce strength");
         }
         self.graph.compact(func);

@@ -72,16 +72,23 @@ struct Sweep<'a> {
 }
 
 impl MergeAccesses {
-    /// Leaves aliases behind.
-    pub fn run(&mut self, func: &mut Function, graph: &Graph, objects: &Objects, simplify: &Simplify, limits: &Limits) {
+    /// Leaves aliases behind. True if anything changed.
+    pub fn run(
+        &mut self,
+        func: &mut Function,
+        graph: &Graph,
+        objects: &Objects,
+        simplify: &Simplify,
+        limits: &Limits,
+    ) -> bool {
         let b = Builder::new(func, Function::ENTRY);
         let mut sweep = Sweep { b, state: self, objects, simplify, skip: limits.skip };
-        graph.cfg.order().iter().for_each(|&block| sweep.block(block));
+        graph.cfg.order().iter().fold(false, |changed, &block| sweep.block(block) | changed)
     }
 }
 
 impl Sweep<'_> {
-    fn block(&mut self, block: Block) {
+    fn block(&mut self, block: Block) -> bool {
         self.b.block = block;
         let mut insts = std::mem::take(&mut self.b.func.blocks[block].insts);
         for (position, &value) in insts.iter().enumerate() {
@@ -91,7 +98,8 @@ impl Sweep<'_> {
         }
         self.close(|_| true);
         let MergeAccesses { additions, dropped, .. } = self.state;
-        if !dropped.is_empty() {
+        let changed = !dropped.is_empty();
+        if changed {
             additions.sort_by_key(|&(position, _)| position);
             dropped.sort_unstable();
             let (mut additions, mut dropped) = (additions.drain(..).peekable(), dropped.drain(..).peekable());
@@ -103,6 +111,7 @@ impl Sweep<'_> {
             }
         }
         self.b.func.blocks[block].insts = insts;
+        changed
     }
 
     fn visit(&mut self, value: Value, position: u32) {

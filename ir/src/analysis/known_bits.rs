@@ -20,6 +20,7 @@ fn width_of(ty: Type) -> u32 {
     ty.bits().clamp(1, 64)
 }
 
+#[inline]
 fn is_tracked(ty: Type) -> bool {
     !ty.is_vector() && !ty.is_float() && ty != Type::VOID && ty.bits() <= 64
 }
@@ -47,6 +48,7 @@ impl KnownBits {
         self.bits.extend((self.bits.len()..func.values.len()).map(|index| KnownBits::initial(func, Value::new(index))));
     }
 
+    #[inline]
     fn initial(func: &Function, value: Value) -> Bits {
         let ty = func.ty(value);
         match func.as_constant(value) {
