@@ -28,7 +28,7 @@ impl Sweep<'_> {
             form =
                 if ty.is_float() && op != AtomicOp::Xchg { self.decide("atomic", ty, verdict) } else { verdict.choice };
         }
-        if form == AtomicForm::Native && !self.may_be_scratch(pointer, ty, memory) {
+        if form == AtomicForm::Native && !self.may_be_scratch(pointer, memory) {
             return Ok(None);
         }
         let mut error = None;
@@ -38,7 +38,7 @@ impl Sweep<'_> {
                 old
             })
         };
-        let old = self.by_space(pointer, ty, memory, |s, pointer, is_scratch| match form {
+        let old = self.by_space(pointer, memory, |s, is_scratch| match form {
             _ if is_scratch => s.plain_update(pointer, ty, memory, &mut update),
             AtomicForm::Loop => s.update_loop(pointer, ty, memory, &mut update),
             AtomicForm::Native => s.in_mode(hardware_mode(s.b.mode), |s| s.b.push(Op::Atomic(op, memory), ty, &args)),
@@ -49,7 +49,7 @@ impl Sweep<'_> {
     pub(super) fn compare_exchange(&mut self, memory: Memory, args: [Value; 3]) -> Option<Value> {
         let [pointer, expected, new] = args;
         let ty = self.ty(new);
-        if ty.bits() >= 32 && !self.may_be_scratch(pointer, ty, memory) {
+        if ty.bits() >= 32 && !self.may_be_scratch(pointer, memory) {
             return None;
         }
         let update = |s: &mut Self, old: Value| {
@@ -58,36 +58,30 @@ impl Sweep<'_> {
             let is_equal = s.icmp(IntCond::Eq, a, b);
             s.select(is_equal, new, old)
         };
-        Some(self.by_space(pointer, ty, memory, |s, pointer, is_scratch| match ty.bits() {
+        Some(self.by_space(pointer, memory, |s, is_scratch| match ty.bits() {
             _ if is_scratch => s.plain_update(pointer, ty, memory, update),
             ..32 => s.update_loop(pointer, ty, memory, update),
             _ => s.b.push(Op::CmpXchg(memory), ty, &args),
         }))
     }
 
-    /// Scratch has no atomics. Through a flat address those of 32 bits work there, but those of 64 do not.
-    fn may_be_scratch(&self, pointer: Value, ty: Type, memory: Memory) -> bool {
+    /// Scratch has no atomics, even through a flat address.
+    fn may_be_scratch(&self, pointer: Value, memory: Memory) -> bool {
         match self.ty(pointer).addr_space() {
             Some(AddrSpace::Private) => true,
-            Some(AddrSpace::Flat) => ty.bits() == 64 && !memory.flags.contains(MemFlags::NOT_PRIVATE),
+            Some(AddrSpace::Flat) => !memory.flags.contains(MemFlags::NOT_PRIVATE),
             _ => false,
         }
     }
 
-    /// Calls `access` with a pointer and whether it is to scratch; twice, under a test, if that is not known.
-    fn by_space(
-        &mut self,
-        pointer: Value,
-        ty: Type,
-        memory: Memory,
-        mut access: impl FnMut(&mut Self, Value, bool) -> Value,
-    ) -> Value {
+    /// Calls `access` with whether `pointer` leads to scratch; twice, under a test, if that is not known.
+    fn by_space(&mut self, pointer: Value, memory: Memory, mut access: impl FnMut(&mut Self, bool) -> Value) -> Value {
         let private = Type::ptr(AddrSpace::Private);
-        if self.ty(pointer) == private || !self.may_be_scratch(pointer, ty, memory) {
-            return access(self, pointer, self.ty(pointer) == private);
+        if self.ty(pointer) == private || !self.may_be_scratch(pointer, memory) {
+            return access(self, self.ty(pointer) == private);
         }
         let is_scratch = self.b.intrinsic(Intrinsic::IsPrivate, Type::I1, &[pointer]);
-        self.branch(is_scratch, |s, is_scratch| [access(s, pointer, is_scratch)])[0]
+        self.branch(is_scratch, |s, is_scratch| [access(s, is_scratch)])[0]
     }
 
     fn plain_update(

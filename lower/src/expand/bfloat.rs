@@ -1,6 +1,6 @@
 //! bf16 arithmetic, done in f32 but in the mode of f16 and f64.
 //!
-//! The two types have the same range, so the f32 fields are set to bf16's mode, except that results are always kept: one
+//! The two types have the same range, so the f32 fields are set to bf16's mode, except that results are kept where one
 //! may yet round up to a normal number. A `dynamic` mode cannot be copied from one field to another, so it is found out
 //! by trying it on f16 and f64 operations.
 
@@ -25,8 +25,13 @@ impl Sweep<'_> {
             input = mode;
         }
         let wide_ty = if ty == Type::BF16 { Type::F32 } else { ty };
+        let mut may_be_denormal = can_give_denormal(op, Type::BF16, own.input);
+        // The denormal result of a sum is a bf16 already, so f32 may flush it.
+        let both_flush = [own.output, self.b.mode.f32.output] == [Denormal::PreserveSign; 2];
+        may_be_denormal &= !(both_flush && matches!(op, Op::Float(Add | Sub | Canonicalize)));
+        let output = if may_be_denormal { Denormal::Ieee } else { self.b.mode.f32.output };
         let compute = |s: &mut Self, rounding| {
-            let mode = TypeMode { input, output: Denormal::Ieee, rounding };
+            let mode = TypeMode { input, output, rounding };
             s.with_mode_of(Type::F32, mode, |s| s.in_hardware_mode(op, wide_ty, &wide))
         };
         let rounds = matches!(op, Op::Float(Add | Sub | Mul | Div | Fma | Sqrt | Ldexp));
@@ -47,7 +52,6 @@ impl Sweep<'_> {
             _ if rounds || op == Op::Float(Rint) => compute(self, own.rounding)?,
             _ => compute(self, self.b.mode.f32.rounding)?,
         };
-        let may_be_denormal = can_give_denormal(op, Type::BF16, own.input);
         Ok(match ty {
             Type::BF16 if rounds || is_approximate => self.round_to_bfloat(result, may_be_denormal),
             Type::BF16 => {

@@ -223,11 +223,6 @@ impl Sweep<'_> {
         self.in_mode(mode, body)
     }
 
-    /// Runs `body` rounding to nearest in the group of `ty`.
-    pub(super) fn to_nearest<T>(&mut self, ty: Type, body: impl FnOnce(&mut Self) -> T) -> T {
-        self.with_mode_of(ty, TypeMode { rounding: Rounding::Nearest, ..self.b.mode.of(ty) }, body)
-    }
-
     /// A new block that takes over the current block's terminator.
     fn continuation(&mut self) -> Block {
         let next = self.b.func.add_block();

@@ -38,11 +38,19 @@ impl Sweep<'_> {
 
     fn narrow(&mut self, to: Type, x: Value) -> Value {
         match (self.ty(x), to) {
-            (Type::F32, _) if self.b.mode.f32.input == Denormal::Ieee => self.round_to_bfloat(x, true),
             (Type::F32, _) => {
-                let mode = TypeMode { output: self.b.mode.f32.input, ..self.b.mode.f32 };
-                let flushed = self.with_mode_of(Type::F32, mode, |s| s.float(FloatOp::Canonicalize, x));
-                self.round_to_bfloat(flushed, mode.input == Denormal::Dynamic)
+                let input = self.b.mode.f32.input;
+                let read = match input {
+                    Denormal::Ieee => x,
+                    // A canonicalize might flush because of the results' field.
+                    Denormal::Dynamic => {
+                        let (is_zero, zero) = (self.fcmp(FloatCond::EQ, x, 0.0), self.like(x, 0.0));
+                        let zero = self.copysign(zero, x);
+                        self.select(is_zero, zero, x)
+                    }
+                    _ => self.float(FloatOp::Canonicalize, x),
+                };
+                self.round_to_bfloat(read, input != Denormal::PreserveSign)
             }
             (_, Type::F32) => {
                 // Sources disagree on which rounding field this instruction reads.

@@ -1,6 +1,6 @@
 //! Float division and remainder.
 
-use wavelift_ir::{CastOp, Flags, FloatCond, FloatOp, IntCond, Intrinsic, Op, Rounding, Type, Value};
+use wavelift_ir::{CastOp, Flags, FloatCond, FloatOp, IntCond, Intrinsic, Op, Rounding, Type, TypeMode, Value};
 
 use super::Sweep;
 use super::build::{EXACT, NE, class, power_of_two};
@@ -123,7 +123,8 @@ impl Sweep<'_> {
     /// A quotient of halves is a 12-bit number or at least 2^-23 of itself from any, and one step in f32 comes closer.
     fn divide_halves(&mut self, a: Value, b: Value) -> Value {
         let [wide_a, wide_b] = [a, b].map(|value| self.b.cast(CastOp::FpExt, Type::F32, value));
-        let quotient = self.to_nearest(Type::F32, |s| {
+        let nearest = TypeMode { rounding: Rounding::Nearest, ..self.b.mode.f32 };
+        let quotient = self.with_mode_of(Type::F32, nearest, |s| {
             let reciprocal = s.hardware(Intrinsic::Rcp, &[wide_b]);
             let quotient = s.times(wide_a, reciprocal);
             s.refine_quotient(quotient, wide_a, wide_b, reciprocal)

@@ -36,6 +36,7 @@ use crate::policy::{Case, Decision, FpOptions, Verdict, hardware_mode};
 #[derive(Default)]
 pub struct Expander {
     cfg: Cfg,
+    /// Current only in a function with an instruction that asks for it.
     known: KnownBits,
     usage: Vec<Usage>,
     /// For each original block, the block that now ends in its terminator.
@@ -74,8 +75,6 @@ impl Expander {
         self.cfg.compute(func);
         if self.count_uses(func) {
             self.known.compute(func, &self.cfg);
-        } else {
-            self.known.reset(func);
         }
         self.tails.clear();
         self.tails.extend(func.blocks.keys());

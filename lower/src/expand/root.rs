@@ -1,6 +1,6 @@
 //! Square roots and their reciprocals.
 //!
-//! The exact f32 and f64 forms start from a root that is an ulp off at most, and then read only the signs of remainders.
+//! The exact forms start from a root that is an ulp off at most, and then read only the signs of remainders.
 //! Small operands are scaled so far that no remainder is a denormal. So they run in any mode, with no switch.
 
 use wavelift_ir::{CastOp, FloatCond, FloatOp, Intrinsic, Rounding, Type, Value};
@@ -29,29 +29,29 @@ impl Sweep<'_> {
         self.scale_if(root, is_small, -scale / 2)
     }
 
-    /// An exact root of a half is also exact in f32, and no other is near enough to a half to be rounded onto one.
+    /// An exact root of a half is also exact in f32, and no other is near enough to a half, or to a tie between two,
+    /// to be rounded onto it.
     fn root_of_half(&mut self, x: Value) -> Value {
         let wide = self.b.cast(CastOp::FpExt, Type::F32, x);
-        let root = self.to_nearest(Type::F32, |s| s.refined_root(wide));
+        let estimate = self.hardware(Intrinsic::Sqrt, &[wide]);
+        let root = self.nearest_root(wide, estimate);
         self.b.cast(CastOp::FpTrunc, Type::F16, root)
     }
 
-    /// The root of a number that is no denormal, rounded from about twice the bits that the type has.
+    /// The root of an f64 that is not small, rounded from about 90 bits.
     fn refined_root(&mut self, x: Value) -> Value {
         let estimate = self.hardware(Intrinsic::Rsq, &[x]);
-        let (mut root, mut half_inverse) = (self.fmul(x, estimate), self.fmul(estimate, 0.5));
-        if self.ty(x) == Type::F64 {
-            let error = self.residual(0.5, half_inverse, root);
-            (root, half_inverse) = (self.fma(root, error, root), self.fma(half_inverse, error, half_inverse));
-        }
+        let (root, half_inverse) = (self.fmul(x, estimate), self.fmul(estimate, 0.5));
+        let error = self.residual(0.5, half_inverse, root);
+        let (root, half_inverse) = (self.fma(root, error, root), self.fma(half_inverse, error, half_inverse));
         let remainder = self.residual(x, root, root);
         let root = self.fma(remainder, half_inverse, root);
         let is_own_root = self.is_class(x, class::ZERO | class::POSITIVE_INFINITY);
         self.select(is_own_root, x, root)
     }
 
-    /// From `root` or one of its neighbours to the correctly rounded root.
-    fn round_root(&mut self, x: Value, root: Value) -> Value {
+    /// Whichever of `root` and its neighbours is nearest to the true root.
+    fn nearest_root(&mut self, x: Value, root: Value) -> Value {
         let (ty, bits) = (self.ty(x), self.bits(root));
         // No `x` lies between the product of two neighbours and the square of their midpoint.
         let mut nearest = root;
@@ -62,6 +62,11 @@ impl Sweep<'_> {
             let is_nearer = self.fcmp(is_nearer, remainder, 0.0);
             nearest = self.select(is_nearer, neighbour, nearest);
         }
+        nearest
+    }
+
+    fn round_root(&mut self, x: Value, root: Value) -> Value {
+        let (ty, nearest) = (self.ty(x), self.nearest_root(x, root));
         if self.b.mode.of(ty).rounding == Rounding::Nearest {
             return nearest;
         }

@@ -26,7 +26,7 @@ pub(crate) struct Product {
 impl Case<'_> {
     /// The case's flags are those that the multiply and the add share.
     pub fn fusion(&self, contract: Contract, product: Product) -> Verdict<Fusion> {
-        let separate = |reason| Verdict::new(Fusion::Separate, "multiply and add", reason);
+        let separate = |reason| Verdict::apart(Fusion::Separate, "multiply and add", reason);
         let fma = |reason| Verdict::new(Fusion::Fma, "FMA", reason);
         let has_mad = match self.ty {
             Type::F32 => self.target.has(Op::VMadF32),

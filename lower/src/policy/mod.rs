@@ -58,21 +58,27 @@ pub(crate) struct Verdict<T> {
     name: &'static str,
     reason: &'static str,
     unlock: Option<&'static str>,
+    instructions: u32,
 }
 
 impl<T> Verdict<T> {
     const fn new(choice: T, name: &'static str, reason: &'static str) -> Verdict<T> {
-        Verdict { choice, name, reason, unlock: None }
+        Verdict { choice, name, reason, unlock: None, instructions: 1 }
     }
 
     fn unless(self, unlock: &'static str) -> Verdict<T> {
         Verdict { unlock: Some(unlock), ..self }
     }
 
-    /// As a decision that takes one instruction.
+    /// Two operations stay as they are.
+    const fn apart(choice: T, name: &'static str, reason: &'static str) -> Verdict<T> {
+        Verdict { choice, name, reason, unlock: None, instructions: 2 }
+    }
+
+    /// An expansion then fills in its own cost.
     pub fn decision(&self, topic: &'static str, ty: Type, loc: Loc) -> Decision {
-        let Verdict { name: choice, reason, unlock, .. } = *self;
-        Decision { loc, topic, ty, choice, reason, unlock, instructions: 1, switches: 0 }
+        let Verdict { name: choice, reason, unlock, instructions, .. } = *self;
+        Decision { loc, topic, ty, choice, reason, unlock, instructions, switches: 0 }
     }
 }
 

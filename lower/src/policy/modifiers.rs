@@ -14,7 +14,7 @@ impl Case<'_> {
 
     /// Whether bounding by 0 and 1 becomes the clamp modifier. `dx10_clamp` is the bit in MODE.
     pub fn clamp(&self, min_is_last: bool, dx10_clamp: bool) -> Verdict<bool> {
-        let no = |reason| Verdict::new(false, "min and max", reason);
+        let no = |reason| Verdict::apart(false, "min and max", reason);
         if self.has(Flags::NNAN) {
             Verdict::new(true, "clamp modifier", "`nnan`")
         } else if !min_is_last {
@@ -59,7 +59,7 @@ impl Case<'_> {
         if input == self.mode.f16_f64.input && input != Denormal::Dynamic {
             Verdict::new(true, "v_fma_mix", "f16 and f32 read denormals alike")
         } else {
-            Verdict::new(false, "conversion first", "it is not known which denormal field governs v_fma_mix's halves")
+            Verdict::apart(false, "conversion first", "it is not known which denormal field governs v_fma_mix's halves")
                 .unless("one denormal input mode for f16 and f32")
         }
     }

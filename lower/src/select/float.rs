@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 use wavelift_ir::{self as ir, BinaryOp, CastOp, FloatOp, Intrinsic, Rounding, Scalar, Type, Value};
-use wavelift_isa::{Comparer, Condition, Data, Mods, Op, Operand};
+use wavelift_isa::{Comparer, Condition, Data, HardwareRegister, Mods, Op, Operand};
 
 use super::{Content, Result, Selector, Src};
 use crate::modes::mode_need;
@@ -224,7 +224,7 @@ impl Selector<'_> {
     }
 
     pub(super) fn float_conversion(&mut self, value: Value) -> Result {
-        match self.convert_byte(value) {
+        match self.convert_byte(value).or_else(|| self.narrow_dynamically(value)) {
             Some(result) => self.define(value, result),
             None => self.select_plan(value)?,
         }
@@ -235,6 +235,26 @@ impl Selector<'_> {
             self.define(value, result);
         }
         Ok(())
+    }
+
+    /// Sources disagree on which rounding field `v_cvt_f32_f64` reads. A constant mode is put in both by `expand`; a
+    /// dynamic one is copied from the f32 field for this one instruction.
+    fn narrow_dynamically(&mut self, value: Value) -> Option<Src> {
+        let (inst, arg) = (&self.func.values[value], self.args(value)[0]);
+        if (self.func.ty(arg), inst.ty, inst.mode.f32.rounding) != (Type::F64, Type::F32, Rounding::Dynamic) {
+            return None;
+        }
+        let fields = |offset, size| Mods {
+            imm: HardwareRegister { id: HardwareRegister::MODE, offset, size }.pack(),
+            ..Mods::default()
+        };
+        let saved = self.alu_with(Op::SGetregB32, &[], fields(0, 4))[0];
+        Some(self.glued(|s| {
+            s.alu_with(Op::SSetregB32, &[saved], fields(2, 2));
+            let result = s.emit_plan(&Plan::new(value, Op::VCvtF32F64, &[arg]))[0];
+            s.alu_with(Op::SSetregB32, &[saved], fields(0, 4));
+            result
+        }))
     }
 
     /// Converts an unsigned byte to f32 from wherever it lies in its register.
