@@ -91,6 +91,11 @@ impl Compiler {
 
     fn lower(&mut self, module: &mut Module, modes: CallModes, job: &mut Job) -> Result<machine::Module, Error> {
         let Job { target, options, stopwatch, result } = job;
+        let code_object_version = module.code_object_version.unwrap_or(DEFAULT_CODE_OBJECT_VERSION);
+        if !matches!(code_object_version, 5 | 6) {
+            let message = format!("code object version {code_object_version} is not supported; 5 and 6 are");
+            return Err(Error::unsupported(Loc::default(), message));
+        }
         let linkage = Linkage::new(module, modes, target)?;
         stopwatch.lap("link");
         let mut functions = Vec::new();
@@ -115,7 +120,6 @@ impl Compiler {
             stopwatch.lap("allocate registers");
             functions.push(code);
         }
-        let code_object_version = module.code_object_version.unwrap_or(DEFAULT_CODE_OBJECT_VERSION);
         Ok(machine::Module { functions, data: linkage.data, code_object_version })
     }
 }

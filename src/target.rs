@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use wavelift_ir::interp::{self, Architecture};
 use wavelift_ir::{Error, ErrorKind, Loc, Module};
-use wavelift_isa::{Generation, InstructionSet, TargetError};
+use wavelift_isa::{Generation, InstructionSet, Setting, TargetError};
 
 /// A processor and its settings, parsed from a target ID such as `gfx942:xnack-`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,7 +26,14 @@ impl Target {
         let missing = || {
             Error::new(ErrorKind::Invalid, Loc::default(), "the input names no processor, so a target must be given")
         };
-        id.or(module.target.as_deref()).ok_or_else(missing)?.parse::<Target>()?.with_features(&module.features)
+        let named: Target = id.or(module.target.as_deref()).ok_or_else(missing)?.parse()?;
+        let target = named.with_features(&module.features)?;
+        let settings = [(named.0.xnack, target.0.xnack), (named.0.sramecc, target.0.sramecc)];
+        if settings.iter().any(|&(given, asked)| given != Setting::Any && given != asked) {
+            let message = format!("the target is {named}, but the input asks for {}", module.features);
+            return Err(Error::new(ErrorKind::Invalid, Loc::default(), message));
+        }
+        Ok(target)
     }
 
     /// Applies a list of features as LLVM spells them, such as `+wavefrontsize64,+cumode`.

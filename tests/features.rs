@@ -156,3 +156,30 @@ fn a_relocated_constant_leaves_a_relocation_on_its_literal() {
     }
     fails(body, "the symbol tile_size is undefined");
 }
+
+#[test]
+fn assembly_takes_a_literal_where_only_the_short_form_can() {
+    gives(r#"%result = call i32 asm "v_or_b32 $0, 0x1000, $1", "=v,v"(i32 %lane)"#, [0x1000, 0x1001, 0x1002, 0x1003]);
+}
+
+#[test]
+fn settings_that_cannot_be_honoured_are_refused() {
+    let kernel = |name: &str, features: &str| {
+        format!("define amdgpu_kernel void @{name}() \"target-features\"=\"{features}\" {{ ret void }}\n")
+    };
+    let version = "!llvm.module.flags = !{!0}\n!0 = !{i32 1, !\"amdhsa_code_object_version\", i32 400}";
+    for (text, target, words) in [
+        (kernel("a", "+wavefrontsize32") + &kernel("b", "+wavefrontsize64"), "gfx1100", "wavefrontsize"),
+        (kernel("a", "+xnack"), "gfx942:xnack-", "asks for +xnack"),
+        (kernel("a", "+tgsplit"), "gfx942", "tgsplit"),
+        (kernel("a", "") + version, "gfx942", "code object version 4"),
+        (kernel("a", "") + "!llvm.printf.fmts = !{}", "gfx942", "printf"),
+    ] {
+        let compiled = wavelift::read(text.as_bytes(), "test.ll", FpMode::default()).and_then(|module| {
+            let target = Target::for_module(&module, Some(target))?;
+            Compiler::default().compile(module, &target, &Options::default())
+        });
+        let message = compiled.expect_err(words).to_string();
+        assert!(message.contains(words), "{message}");
+    }
+}

@@ -19,6 +19,8 @@ const MAX_MEMBERS: usize = 128;
 /// The most bytes that one instruction moves for each lane, and for the whole wave.
 const WIDEST_ACCESS: i64 = 16;
 const WIDEST_SCALAR_LOAD: i64 = 64;
+/// The policy bit that says that neighbouring offsets are apart in memory: bit 6 on RDNA 4, and bit 3 before.
+const SWIZZLED_BUFFER: u128 = 1 << 3 | 1 << 6;
 
 /// An address without its constant.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,7 +53,7 @@ struct Group {
     is_store: bool,
     flags: MemFlags,
     members: SmallVec<[Member; 4]>,
-    /// For loads: the bytes from this base that were stored to since the first.
+    /// For loads: the bytes from this base whose stores may end up after the first.
     stored: Option<(i64, i64)>,
 }
 
@@ -150,7 +152,11 @@ impl Sweep<'_> {
             Some(group) => group.members.push(member),
             None => {
                 let members = [member].into_iter().collect();
-                open.push(Group { base, place, is_store: writes, flags, members, stored: None });
+                // Stores that are still open may sink past this load, to which later loads rise.
+                let sinking = open.iter().filter(|group| !writes && group.is_store && group.base == base);
+                let spans = sinking.flat_map(|group| &group.members).map(|store| (store.start, store.end));
+                let stored = spans.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+                open.push(Group { base, place, is_store: writes, flags, members, stored });
                 if open.len() > MAX_GROUPS {
                     let oldest = open.remove(0);
                     self.merge(oldest);
@@ -317,7 +323,7 @@ fn describe(func: &Function, known: &KnownBits, inst: Value, position: u32) -> O
         (
             Op::Intrinsic(Intrinsic::BufferLoad | Intrinsic::BufferStore),
             &[ref data @ .., resource, offset, scalar_offset, policy],
-        ) if func.as_constant(policy)? & VOLATILE_BUFFER == 0 => {
+        ) if func.as_constant(policy)? & (VOLATILE_BUFFER | SWIZZLED_BUFFER) == 0 => {
             // An offset that wraps from out of range to in range must stay an access of its own.
             let parts = split(offset).filter(|&(inner, start)| start > 0 && known.get(func, inner).is_non_negative());
             let (offset, start) = parts.unwrap_or((offset, 0));

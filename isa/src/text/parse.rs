@@ -422,7 +422,9 @@ impl Parser<'_, '_> {
         inst.mods.control = control;
         let takes_short = |mut inst: Inst| {
             inst.mods.form = short;
-            (short != Form::Short || !self.has_placeholder) && verify(target, &inst).is_ok()
+            // With registers still to be chosen, only a literal that the long form cannot hold is a reason for it.
+            let needs_short = !target.supports(Features::VOP3_LITERAL) && matches!(inst.srcs[0], Operand::Literal(_));
+            (short != Form::Short || !self.has_placeholder || needs_short) && verify(target, &inst).is_ok()
         };
         inst.mods.form = match named {
             None if takes_short(inst) || !target.has_form(op, long) => short,

@@ -311,15 +311,23 @@ impl<'t> Reader<'t> {
     /// Keeps the features that are a choice rather than a fact about the processor.
     fn add_features(&mut self, attribute: Attribute) -> Result<()> {
         for feature in attribute.value.split(',') {
-            let Some(name @ ("wavefrontsize32" | "wavefrontsize64" | "cumode" | "xnack" | "sramecc" | "tgsplit")) =
-                feature.strip_prefix(['+', '-'])
-            else {
-                continue;
+            let (feature, name) = match (feature, feature.strip_prefix(['+', '-'])) {
+                ("+tgsplit", _) => {
+                    return Err(self.bad_attribute(attribute, "asks for tgsplit, which is not supported"));
+                }
+                ("+wavefrontsize32" | "-wavefrontsize64", _) => ("+wavefrontsize32", "wavefrontsize"),
+                ("+wavefrontsize64" | "-wavefrontsize32", _) => ("+wavefrontsize64", "wavefrontsize"),
+                (_, Some(name @ ("cumode" | "xnack" | "sramecc"))) => (feature, name),
+                _ => continue,
             };
             let features = &mut self.module.features;
-            match features.split(',').find(|known| known.ends_with(name)) {
+            match features.split(',').find(|known| known.contains(name)) {
                 Some(known) if known == feature => {}
-                Some(_) => return Err(self.bad_attribute(attribute, &format!("both sets and clears {name}"))),
+                Some(_) => {
+                    return Err(
+                        self.bad_attribute(attribute, &format!("disagrees with another kernel, or itself, on {name}"))
+                    );
+                }
                 None => features.extend([if features.is_empty() { "" } else { "," }, feature]),
             }
         }

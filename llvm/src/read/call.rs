@@ -169,7 +169,7 @@ impl<'t> Reader<'t> {
         self.require(!callee.attributes.kernel, "a kernel cannot be called")?;
         let args = site.args.iter().map(|&arg| self.func.ty(arg));
         if callee.results[..] != site.results[..] || !args.eq(callee.params.iter().map(|param| param.ty)) {
-            return Err(self.invalid(format!("the call does not match the signature of {:?}", callee.name)));
+            return Err(self.unsupported(format_args!("a call that does not match the signature of {:?}", callee.name)));
         }
         self.push_call(Op::Call(id), site, results);
         Ok(())

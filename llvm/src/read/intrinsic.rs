@@ -28,6 +28,8 @@ pub(super) enum Known {
     Expanded(Expansion, &'static str),
     /// Takes the name of a symbol, as metadata.
     RelocConstant,
+    /// An MFMA of this size and depth whose formats and scales are arguments.
+    ScaledMatrix(u8, u8),
 }
 
 impl Known {
@@ -168,6 +170,8 @@ impl Known {
             | "s.prefetch.data"
             | "unreachable" => return Some(Known::Skipped),
             "reloc.constant" => return Some(Known::RelocConstant),
+            "mfma.scale.f32.16x16x128.f8f6f4" => return Some(Known::ScaledMatrix(16, 128)),
+            "mfma.scale.f32.32x32x64.f8f6f4" => return Some(Known::ScaledMatrix(32, 64)),
             "alignbit" => return Some(Known::Direct(Op::FunnelRight, "i:iii")),
             "sffbh" => (LeadingSigns, "i:i"),
             "mulhi.u24" => (MulHigh24 { signed: false }, "i:ii"),
@@ -224,10 +228,8 @@ fn matrix(name: &str) -> Option<MatrixOp> {
     let (k, joined) = last.split_at(last.find(|c: char| !c.is_ascii_digit()).unwrap_or(last.len()));
     let a = lookup(names::MATRIX_ELEMENTS, if joined.is_empty() { parts.next()? } else { joined })?;
     let b = if matches!(a, Element::Fp8 | Element::Bf8) { lookup(names::MATRIX_ELEMENTS, parts.next()?)? } else { a };
-    // The first bf16 products, without `1k`, are other instructions of the same shapes.
-    if joined == "bf16" && parts.next() != Some("1k") {
-        return None;
-    }
+    // The width of the operands tells these from the first bf16 products, some of which have the same shapes.
+    parts.next_if_eq(&"1k");
     parts.all(is_type_suffix).then_some(MatrixOp { family, m, n, k: k.parse().ok()?, a, b, accumulator })
 }
 
@@ -275,6 +277,7 @@ impl<'t> Reader<'t> {
         }
         match known {
             Known::Skipped => {}
+            Known::ScaledMatrix(size, k) => self.unscaled_matrix(size, k, site, results)?,
             Known::RelocConstant => {
                 self.check_call(site.words.len() == 1, site)?;
                 self.check_signature("i:", site)?;
@@ -320,6 +323,23 @@ impl<'t> Reader<'t> {
             site.args.copy_from_slice(&[a, b, c, a_signed, b_signed, clamp]);
         }
         self.push_call(op, site, results);
+        Ok(())
+    }
+
+    /// `(a, b, c, a's format, b's format, selector, a's scale, selector, b's scale)`. As in LLVM, two scales that are
+    /// the constant 0 ask for no scaling.
+    fn unscaled_matrix(&mut self, size: u8, k: u8, site: &mut Site, results: &mut Values) -> Result<()> {
+        self.check_signature("T:**T#i#i#ii#ii", site)?;
+        let [a, b, a_scale, b_scale] = [3, 4, 6, 8].map(|index| self.func.as_constant(site.args[index]));
+        let (Some(a @ ..2), Some(b @ ..2), Some(0), Some(0)) = (a, b, a_scale, b_scale) else {
+            return Err(self.unsupported("a matrix product with scales, or of floats narrower than 8 bits,"));
+        };
+        let [a, b] = [a, b].map(|format| if format == 0 { Element::Fp8 } else { Element::Bf8 });
+        let zero = site.args[6];
+        site.args.truncate(3);
+        site.args.extend([zero; 3]);
+        let op = MatrixOp { family: MatrixFamily::Mfma, m: size, n: size, k, a, b, accumulator: Element::F32 };
+        self.push_call(Op::Matrix(op), site, results);
         Ok(())
     }
 

@@ -171,6 +171,7 @@ impl<'t> Reader<'t> {
         match name {
             Name::Number(number) => self.outline.metadata.push((number.into(), self.cursor.mark())),
             Name::Text("llvm.module.flags") => self.outline.module_flags = Some(self.cursor.mark()),
+            Name::Text("llvm.printf.fmts") => return Err(self.unsupported("buffered printf (!llvm.printf.fmts)")),
             Name::Text(_) => {}
         }
         self.skip_metadata()

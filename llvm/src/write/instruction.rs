@@ -37,16 +37,18 @@ fn intrinsic_name(intrinsic: Intrinsic) -> Option<String> {
     })
 }
 
-fn matrix_name(op: MatrixOp) -> Option<String> {
+/// `input_bits` is the width of the first operand.
+fn matrix_name(op: MatrixOp, input_bits: u32) -> Option<String> {
     let MatrixOp { family, m, n, k, a, b, accumulator } = op;
     let name = |element| word(names::MATRIX_ELEMENTS, element);
     let inputs = match (family, a) {
+        (_, Element::Fp8 | Element::Bf8) if input_bits > 64 => return None,
         (_, Element::Fp8 | Element::Bf8) => format!(".{}.{}", name(a)?, name(b)?),
         _ if a != b => return None,
         (MatrixFamily::Wmma, Element::I8) => ".iu8".into(),
         // The products that came with gfx908 and gfx90a have no dot in their names.
         (MatrixFamily::Mfma, _) if a != Element::Xf32 && u32::from(m) * u32::from(k) <= 256 => {
-            format!("{}{}", name(a)?, if a == Element::BF16 { ".1k" } else { "" })
+            format!("{}{}", name(a)?, if a == Element::BF16 && input_bits == 64 { ".1k" } else { "" })
         }
         _ => format!(".{}", name(a)?),
     };
@@ -200,7 +202,7 @@ impl Writer<'_> {
                     reordered = [a_signed, a, b_signed, b, c, clamp];
                     args = &reordered;
                 }
-                format!("@llvm.{}", matrix_name(op)?)
+                format!("@llvm.{}", matrix_name(op, self.func.ty(self.func.args(value)[0]).bits())?)
             }
             Op::InlineAsm(index) => {
                 let asm = &self.func.inline_asms[index as usize];

@@ -34,7 +34,7 @@ fn bad_instructions() {
         ("br label %nowhere", Invalid, "%nowhere is not defined"),
         ("%a = load i32, ptr %p, align 3", Invalid, "not a power of two"),
         ("%a = load i32, ptr %p, !range !9", Invalid, "!9 is not defined"),
-        ("call void @f(i32 0)", Invalid, "does not match the signature"),
+        ("call void @f(i32 0)", Unsupported, "does not match the signature"),
         ("call void @g()", Invalid, "@g is not defined"),
         ("call void @llvm.amdgcn.s.sleep(i32 %x)", Invalid, "must be a constant"),
         ("%a = call i32 @llvm.sqrt.i32(i32 %x)", Unsupported, "(i32) -> (i32)"),

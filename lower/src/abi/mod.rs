@@ -154,7 +154,7 @@ fn undefined(module: &Module, symbol: Symbol) -> String {
 }
 
 fn is_dynamic_lds(global: &Global) -> bool {
-    !global.defined && global.size == 0
+    global.size == 0
 }
 
 impl LdsLayout {

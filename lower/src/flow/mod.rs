@@ -50,7 +50,7 @@ impl Flow {
         switches::lower(func);
         normalize::single_exit(func);
         self.analyse(func, wave_size);
-        if waterfall::wrap(func, &self.layout, &self.uniformity) {
+        if waterfall::wrap(func, &self.layout, &self.routes, &self.uniformity) {
             self.analyse(func, wave_size);
         }
         escapes::copy_per_lane(func, &self.layout, &self.routes, &mut self.uniformity);

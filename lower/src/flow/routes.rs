@@ -6,7 +6,7 @@
 //! so sweeps repeat until nothing changes.
 
 use smallvec::SmallVec;
-use wavelift_ir::{Exit, Function};
+use wavelift_ir::{Exit, Function, Value};
 
 use super::{Layout, Position, Uniformity};
 
@@ -65,7 +65,12 @@ impl Routes {
 
     fn splits(&self, func: &Function, layout: &Layout, uniformity: &Uniformity, at: Position) -> bool {
         let Exit::Branch(condition) = func.blocks[layout.nodes[at].block].terminator.exit else { return false };
-        uniformity.is_divergent(condition) || self.leaves_divergent_loop(layout, uniformity.defined_at(condition), at)
+        self.diverges_at(layout, uniformity, condition, at)
+    }
+
+    /// Whether `value` may differ between the lanes that read it in the block at `at`.
+    pub(super) fn diverges_at(&self, layout: &Layout, uniformity: &Uniformity, value: Value, at: Position) -> bool {
+        uniformity.is_divergent(value) || self.leaves_divergent_loop(layout, uniformity.defined_at(value), at)
     }
 
     /// Whether a divergent loop around `from` has ended by `to`.

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use wavelift_ir::{BinaryOp, Builder, Edge, Function, IntCond, Intrinsic, Op, Type, Value};
 
-use super::{Layout, Uniformity};
+use super::{Layout, Position, Routes, Uniformity};
 
 /// The arguments that the instruction reads from SGPRs, and that the IR allows to be divergent.
 fn scalar_operands(op: Op) -> &'static [usize] {
@@ -18,21 +18,21 @@ fn scalar_operands(op: Op) -> &'static [usize] {
 }
 
 /// Tells whether any instruction needed a loop.
-pub(super) fn wrap(func: &mut Function, layout: &Layout, uniformity: &Uniformity) -> bool {
-    let divergent_operands = |func: &Function, value: Value| -> SmallVec<[usize; 2]> {
+pub(super) fn wrap(func: &mut Function, layout: &Layout, routes: &Routes, uniformity: &Uniformity) -> bool {
+    let divergent_operands = |func: &Function, value: Value, at: Position| -> SmallVec<[usize; 2]> {
         let operands = scalar_operands(func.op(value)).iter().copied();
-        operands.filter(|&index| uniformity.is_divergent(func.args(value)[index])).collect()
+        operands.filter(|&index| routes.diverges_at(layout, uniformity, func.args(value)[index], at)).collect()
     };
     let blocks = func.blocks.len();
-    for node in &layout.nodes {
-        if func.blocks[node.block].insts.iter().all(|&value| divergent_operands(func, value).is_empty()) {
+    for (at, node) in layout.nodes.iter().enumerate() {
+        if func.blocks[node.block].insts.iter().all(|&value| divergent_operands(func, value, at).is_empty()) {
             continue;
         }
         let insts = std::mem::take(&mut func.blocks[node.block].insts);
         let terminator = std::mem::take(&mut func.blocks[node.block].terminator);
         let mut b = Builder::new(func, node.block);
         for value in insts {
-            match &divergent_operands(b.func, value)[..] {
+            match &divergent_operands(b.func, value, at)[..] {
                 [] => b.keep(value),
                 operands => build_loop(&mut b, value, operands),
             }

@@ -70,7 +70,9 @@ impl Selector<'_> {
     /// The words of any value as each lane would hold them: an `i1` is 0 or 1.
     pub(super) fn data_words(&mut self, value: Value) -> Words {
         if self.slot(value).content != Content::Mask {
-            return self.words(value);
+            let words = self.words(value);
+            let is_loose_bit = self.func.ty(value) == Type::I1 && words[0] == Word::Undef;
+            return if is_loose_bit { Words::from_elem(Word::ZERO, 1) } else { words };
         }
         let mask = self.src(value);
         Words::from_elem(self.mask_to_bit(mask), 1)

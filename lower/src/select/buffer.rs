@@ -63,11 +63,18 @@ impl Selector<'_> {
         inst
     }
 
+    fn odd_size(&self, data: Value) -> wavelift_ir::Error {
+        self.unsupported(format!(
+            "a buffer intrinsic moves 1, 2 or a multiple of 4 bytes, not a {}",
+            self.func.ty(data)
+        ))
+    }
+
     pub(super) fn buffer_load(&mut self, value: Value) -> Result {
         let (part, content) = self.wanted_extension(value);
         let mut words = Words::new();
         for piece in pieces(Space::Buffer, self.func.ty(value).bytes(), Memory::default()) {
-            let op = Op::load(Space::Buffer, piece.bytes, part).ok_or_else(|| self.cannot_select(value))?;
+            let op = Op::load(Space::Buffer, piece.bytes, part).ok_or_else(|| self.odd_size(value))?;
             let inst = self.buffer_piece(value, op, piece.offset());
             let (def, loaded) = self.new_registers(piece.words().len(), true);
             self.push(inst).defs[0] = def;
@@ -82,7 +89,7 @@ impl Selector<'_> {
         let (words, part) = self.stored_words(data);
         self.protect_scalar_loads(0);
         for piece in pieces(Space::Buffer, self.func.ty(data).bytes(), Memory::default()) {
-            let op = Op::store(Space::Buffer, piece.bytes, part).ok_or_else(|| self.cannot_select(value))?;
+            let op = Op::store(Space::Buffer, piece.bytes, part).ok_or_else(|| self.odd_size(data))?;
             let mut inst = self.buffer_piece(value, op, piece.offset());
             inst.srcs[1] = self.registers(&words[piece.words()], true);
             self.push(inst);

@@ -32,6 +32,8 @@ impl Selector<'_> {
         let bits = self.src(self.args(value)[0]);
         let mut words = self.in_sgprs(bits).words();
         words.resize(self.target.mask_dwords().into(), Word::ZERO);
+        // A mask that is constant is taken for true or for false.
+        words.iter_mut().for_each(|word| *word = Word::Reg(self.own_register(*word, false)));
         self.define_mask(value, Src::of(&words));
     }
 

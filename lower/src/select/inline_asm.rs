@@ -34,6 +34,7 @@ impl Selector<'_> {
         if orders_memory {
             self.wait(Counters::empty());
         }
+        self.protect_scalar_loads(0);
         let first = self.insts.len();
         for line in fill_in_immediates(&text, &bindings).lines() {
             let mut operand = |number: usize, _, _| match *bindings.get(number)? {

@@ -22,6 +22,10 @@ fn element(element: ir::Element, family: MatrixFamily) -> Element {
     }
 }
 
+fn takes(has: Element, wanted: Element) -> bool {
+    has == wanted || has == Element::Selected && matches!(wanted, Element::Fp8 | Element::Bf8)
+}
+
 impl Selector<'_> {
     /// Prefers an opcode that fits the operands, and gives one that the target lacks only so that the error names it.
     fn matrix_opcode(&mut self, value: Value, shape: MatrixOp) -> Result<Op> {
@@ -29,7 +33,7 @@ impl Selector<'_> {
         let elements = [shape.a, shape.b, shape.accumulator].map(|kind| element(kind, shape.family));
         let has_shape = |op: &Op| {
             matches!(op.kind(), Kind::Matrix(matrix) if [matrix.size, matrix.size, matrix.k] == [shape.m, shape.n, shape.k]
-                && [matrix.a, matrix.b, matrix.result] == elements)
+                && [matrix.a, matrix.b, matrix.result].into_iter().zip(elements).all(|(has, wanted)| takes(has, wanted)))
                 && (op.info().latency == Latency::Matrix) == (shape.family == MatrixFamily::Mfma)
         };
         let fits = |op: &Op| (0..3).all(|index| usize::from(self.target.src_type(*op, index).dwords) == widths[index]);
@@ -59,6 +63,14 @@ impl Selector<'_> {
         let [first, second, third] =
             [3, 4, 5].map(|index| if index < args.len() { self.immediate(value, index) as u8 } else { 0 });
         match (shape.family, shape.accumulator) {
+            // These fields name the formats instead.
+            _ if matches!(op.kind(), Kind::Matrix(matrix) if matrix.a == Element::Selected) => {
+                if [first, second, third] != [0; 3] {
+                    return Err(self.unsupported("an MFMA of this depth cannot broadcast"));
+                }
+                let [cbsz, blgp] = [shape.a, shape.b].map(|format| u8::from(format == ir::Element::Bf8));
+                inst.mods.control = MfmaControl { cbsz, abid: 0, blgp }.pack();
+            }
             (MatrixFamily::Mfma, _) => {
                 inst.mods.control = MfmaControl { cbsz: first & 7, abid: second & 15, blgp: third & 7 }.pack()
             }

@@ -146,7 +146,8 @@ impl Selector<'_> {
             Some(start) if offset >= 0 => (start + offset) as u32 % 4,
             _ => return false,
         };
-        if skew > 0 && skew + bytes > 4 {
+        // The hardware may drop the low bits of the base and of the offset apart.
+        if skew > 0 && skew + bytes > 4 || from_aligned.is_none() && offset % 4 != 0 {
             return false;
         }
         let is_invariant = memory.flags.contains(MemFlags::INVARIANT);

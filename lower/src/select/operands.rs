@@ -258,7 +258,8 @@ impl Selector<'_> {
     /// Like [`Selector::own_register`], but makes the copy before every loop in which `word` does not change.
     fn hoisted_register(&mut self, word: Word, is_vector: bool) -> Copy {
         let outside = |open: &&OpenLoop| match word {
-            Word::Reg(reg) => reg.is_vector() != is_vector && reg.index() < open.first_vreg as usize,
+            // A VGPR need be uniform only among the lanes that are here, so it is read here.
+            Word::Reg(reg) => is_vector && !reg.is_vector() && reg.index() < open.first_vreg as usize,
             _ => true,
         };
         let Some(&OpenLoop { preheader, latch, .. }) = self.open_loops.iter().find(outside) else {

@@ -1,7 +1,7 @@
 //! Intrinsics that act on the wave as a whole: barriers, traps, clocks and the rounding mode.
 
 use wavelift_ir::{BinaryOp, Intrinsic, Value};
-use wavelift_isa::{Access, Counters, Errata, HardwareRegister, Inst, ModeNeed, Op, Operand, Reg};
+use wavelift_isa::{Access, Counters, Errata, Generation, HardwareRegister, Inst, ModeNeed, Op, Operand, Reg};
 
 use super::{Result, Selector, Src};
 use crate::modes::mode_need;
@@ -118,10 +118,20 @@ impl Selector<'_> {
             self.push(Inst { access: Access::ORDERED, ..Inst::new(Op::SMemtime, &[def], &[]) });
             return Src::of(&words);
         }
-        let (def, words) = self.new_registers(1, false);
-        let cycles = HardwareRegister { id: HardwareRegister::SHADER_CYCLES, offset: 0, size: 32 };
-        self.push(Inst { access: Access::ORDERED, ..Inst::new(Op::SGetregB32, &[def], &[]).with_imm(cycles.pack()) });
-        Src::pair(words[0].into(), Src::ZERO)
+        if self.target.generation != Generation::Rdna4 {
+            return Src::pair(self.read_cycles(HardwareRegister::SHADER_CYCLES), Src::ZERO);
+        }
+        // If the high half changes meanwhile, the low half was zero at some time in between.
+        let (low, high) = (HardwareRegister::SHADER_CYCLES, HardwareRegister::SHADER_CYCLES + 1);
+        let [before, low, after] = [high, low, high].map(|id| self.read_cycles(id));
+        self.alu(Op::SCmpEqU32, &[before, after]);
+        Src::pair(self.glued(|s| s.alu(Op::SCselectB32, &[low, Src::ZERO])), after)
+    }
+
+    fn read_cycles(&mut self, id: u8) -> Src {
+        let ((def, words), register) = (self.new_registers(1, false), HardwareRegister { id, offset: 0, size: 32 });
+        self.push(Inst { access: Access::ORDERED, ..Inst::new(Op::SGetregB32, &[def], &[]).with_imm(register.pack()) });
+        words[0].into()
     }
 
     /// Nibble number `index` of `table`.

@@ -9,6 +9,7 @@
 ;   | mfma.32x32x8.bf16.bf16.f32 bf16 i16x4 f32 f32x16 ,0,0,0 cdna
 ;   | mfma.16x16x32.i8.i8.i32 i8 i64 i32 i32x4 ,0,0,0 gfx942,gfx950
 ;   | mfma.32x32x16.f16.f16.f32 f16 f16x8 f32 f32x16 ,0,0,0 gfx950
+;   | mfma.16x16x8.bf16.bf16.f32 bf16 i16x2 f32 f32x4 ,0,0,0 gfx90a
 ; EACH: FILL PERIOD = -3..4 64
 ; TARGETS: ${ON}
 ; INCLUDE: product.inc
