@@ -209,8 +209,4 @@ pub(crate) fn for_each_entry_wait(target: &Target, mut visit: impl FnMut(Inst)) 
     } else {
         visit(with_imm(Op::SWaitcnt, 0));
     }
-    // The call itself has just written the return address.
-    if target.has_erratum(wavelift_isa::Errata::SGPR_READ) {
-        visit(AluWait::SCALAR_RESULTS.instruction());
-    }
 }
