@@ -6,13 +6,14 @@ use super::{ROW_DATA, Writer, pick};
 
 const MAX_FLOW_DEPTH: u32 = 3;
 
-/// A block whose parameters are the hash, perhaps a counter, and then `carried`.
-#[derive(Clone)]
+/// A block whose parameters are the hash, perhaps a counter, `carried`, and perhaps `optional`.
 struct Join {
     block: Block,
     hash: Value,
     counter: Option<Value>,
     carried: Vec<Value>,
+    /// A flag, and a value that is `undef` unless the flag is set.
+    optional: Option<[Value; 2]>,
 }
 
 /// For a graph in which each node has an edge from an earlier one: each node's immediate dominator.
@@ -102,7 +103,9 @@ impl Writer<'_> {
             }
             carried.push(param);
         }
-        Join { block, hash, counter, carried }
+        let types = [Type::I1, self.recipe.data_type(self.rng)];
+        let optional = self.chance(12).then(|| types.map(|ty| self.b.func.add_param(block, ty)));
+        Join { block, hash, counter, carried, optional }
     }
 
     fn edge_to(&mut self, join: &Join, counter: Option<Value>) -> Edge {
@@ -113,12 +116,23 @@ impl Writer<'_> {
             self.only_uniform = !self.is_divergent(param);
             args.push(if ty.bits() > 256 { self.variable(ty) } else { self.operand(ty) });
         }
+        if let Some([_, param]) = join.optional {
+            let (ty, is_given) = (self.ty(param), self.rng.bool());
+            args.push(self.b.int(Type::I1, is_given.into()));
+            args.push(if is_given { self.operand(ty) } else { self.b.func.undef(ty) });
+        }
         Edge::new(join.block, &args)
     }
 
     fn enter(&mut self, join: &Join) {
         (self.b.block, self.hash) = (join.block, join.hash);
         self.pool.extend(join.counter.iter().chain(&join.carried));
+        if let Some([is_given, value]) = join.optional {
+            self.guards.extend([is_given, value]);
+            let otherwise = self.constant(self.ty(value));
+            let chosen = self.b.select(is_given, value, otherwise);
+            self.pool.push(chosen);
+        }
     }
 
     fn condition(&mut self) -> Value {
@@ -190,6 +204,7 @@ impl Writer<'_> {
             self.b.branch(condition, Edge::new(body, &[]), out);
             (self.b.block, scope) = (body, Some(self.pool.len()));
         }
+        (0..self.rng.u8(..3)).for_each(|_| self.strided_access(counter));
         self.region();
         let next = self.b.binary_imm(BinaryOp::Add, counter, step.into());
         let mut edges = vec![self.edge_to(&header, Some(next))];

@@ -1,7 +1,7 @@
 //! Loads, stores and atomics.
 
 use wavelift::ir::{
-    AddrSpace, AtomicOp, BinaryOp, CastOp, Intrinsic, MemFlags, Memory, Op, Ordering, Scope, Type, Value,
+    AddrSpace, AtomicOp, BinaryOp, CastOp, Flags, Intrinsic, MemFlags, Memory, Op, Ordering, Scope, Type, Value,
 };
 
 use super::{INPUT_BYTES, KernelValues, ROW_DATA, ROW_STRIDE, SHARED_WORDS, Writer, pick};
@@ -55,7 +55,7 @@ impl Writer<'_> {
     }
 
     pub fn row_type(&mut self) -> Type {
-        if self.chance(20) { FLAT } else { Type::ptr(pick(self.rng, &self.recipe.spaces)) }
+        if !self.recipe.plain_places && self.chance(20) { FLAT } else { Type::ptr(pick(self.rng, &self.recipe.spaces)) }
     }
 
     /// The start of one of the work-item's rows, as a pointer of type `ty`.
@@ -77,7 +77,7 @@ impl Writer<'_> {
     fn place(&mut self, ty: Type, align: u32) -> Value {
         let mut pointer = self.row(ty);
         let mut room = ROW_DATA - 16;
-        if self.rng.bool() {
+        if !self.recipe.plain_places && self.rng.bool() {
             let index = self.variable(Type::I32);
             pointer = self.guard(|w| {
                 let offset = w.b.binary_imm(BinaryOp::And, index, (31 & !(align - 1)).into());
@@ -142,6 +142,36 @@ impl Writer<'_> {
                 };
                 self.b.push(op, Type::VOID, &[to, source, size]);
             }
+        }
+    }
+
+    /// Loads or stores an element of an array, by a loop's `counter`, which stays between -6 and 9.
+    pub fn strided_access(&mut self, counter: Value) {
+        let (ty, row_type, reads_input) = (Type::int(8 << self.rng.u32(..3)), self.row_type(), self.chance(40));
+        let base = if reads_input { self.input } else { self.row(row_type) };
+        let extra = reads_input.then(|| self.below(Type::I32, 32));
+        let pointer = self.guard(|w| {
+            let offset_type = w.ty(base).addr_space().map_or(Type::I64, AddrSpace::offset_type);
+            let narrow = if w.rng.bool() { Type::I32 } else { offset_type };
+            w.b.flags = if w.rng.bool() { Flags::NSW } else { Flags::empty() };
+            let mut index = w.b.resize(narrow, counter, true);
+            if let Some(extra) = extra {
+                let extra = w.b.resize(narrow, extra, false);
+                index = w.b.binary(BinaryOp::Add, index, extra);
+            }
+            let index = w.b.binary_imm(BinaryOp::Add, index, 6);
+            let offset = w.b.binary_imm(BinaryOp::Mul, index, ty.bytes().into());
+            w.b.flags = Flags::empty();
+            w.advance(base, offset)
+        });
+        let memory = Memory::aligned(ty.bytes().into());
+        if reads_input || self.rng.bool() {
+            let value = self.b.load(ty, pointer, memory);
+            self.pool.push(value);
+            self.observe(value);
+        } else {
+            let value = self.operand(ty);
+            self.b.store(pointer, value, memory);
         }
     }
 

@@ -43,6 +43,9 @@ struct Recipe {
     /// In hundredths: how many statements are control flow, and how many use only uniform values.
     flow: u8,
     uniform: u8,
+    expression_depth: u32,
+    /// Rows are reached only at constant offsets, so that those on the stack can become values.
+    plain_places: bool,
     odd_integers: bool,
     vectors: bool,
     floats: bool,
@@ -77,6 +80,8 @@ impl Recipe {
             work_items: pick(rng, &[7, 7, 13, 13, 35, wave_size + 3]),
             flow: pick(rng, &[0, 15, 30, 45]),
             uniform: pick(rng, &[10, 40, 60, 90]),
+            expression_depth: pick(rng, &[0, 1, 1, 2, 3]),
+            plain_places: rng.u8(..3) == 0,
             odd_integers: rng.u8(..4) == 0,
             vectors: rng.u8(..3) == 0,
             floats: rng.u8(..3) == 0,

@@ -126,7 +126,7 @@ impl Writer<'_> {
         match self.rng.u8(..100) {
             _ if ty.addr_space().is_some() => self.row(ty),
             0..15 => self.constant(ty),
-            15..50 if self.expression_depth < 3 => self.expression(ty),
+            15..50 if self.expression_depth < self.recipe.expression_depth => self.expression(ty),
             _ => self.variable(ty),
         }
     }
