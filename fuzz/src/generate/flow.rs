@@ -1,6 +1,8 @@
 //! Statements, control flow and calls.
 
-use wavelift::ir::{AddrSpace, BinaryOp, Block, Edge, Exit, IntCond, Memory, Op, Symbol, Terminator, Type, Value};
+use wavelift::ir::{
+    AddrSpace, BinaryOp, Block, Edge, Exit, IntCond, Intrinsic, Memory, Op, Symbol, Terminator, Type, Value,
+};
 
 use super::{ROW_DATA, Writer, pick};
 
@@ -50,6 +52,11 @@ impl Writer<'_> {
             }
             (52..56, _) if recipe.vectors => self.long_vector(),
             (56..60, Some(kernel)) => self.exchange(kernel),
+            (60..66, Some(_)) if recipe.floats && recipe.modes => {
+                let code = self.b.i32(self.rng.i32(0..4));
+                self.b.intrinsic(Intrinsic::SetRounding, Type::VOID, &[code]);
+            }
+            (66, _) if recipe.spaces.contains(&AddrSpace::Private) && self.flow_depth < 2 => self.add_stack_row(true),
             _ => {
                 let ty = recipe.data_type(self.rng);
                 let value = self.expression(ty);

@@ -45,6 +45,7 @@ impl Writer<'_> {
             70..75 => self.narrow(ty),
             75..79 if self.recipe.floats => self.integer_from_float(ty),
             79..82 if ty == Type::I32 => self.bit_intrinsic(),
+            82..84 if ty == Type::I32 => self.dot_product(),
             _ if width >= 8 => self.idiom(ty),
             _ => self.one_of(&[Add, Sub, Xor], ty),
         }
@@ -123,6 +124,23 @@ impl Writer<'_> {
             _ => {}
         }
         self.b.intrinsic(intrinsic, Type::I32, &args)
+    }
+
+    /// A sum of products of elements, which are now and then mixed up so that no dot instruction fits.
+    fn dot_product(&mut self) -> Value {
+        let ty = pick(self.rng, &[Type::I8.with_lanes(4), Type::I16.with_lanes(2)]);
+        let (vectors, mut sum) = (self.operands::<2>(ty), self.operand(Type::I32));
+        let signed = self.rng.bool();
+        for lane in 0..ty.lanes {
+            let [a, b] = vectors.map(|vector| {
+                let (lane, signed) = (lane ^ u16::from(self.chance(5)), signed != self.chance(5));
+                let element = self.b.extract(vector, lane);
+                self.b.resize(Type::I32, element, signed)
+            });
+            let product = self.b.binary(Mul, a, b);
+            sum = self.b.binary(Add, sum, product);
+        }
+        sum
     }
 
     fn promising(&mut self, flags: Flags, op: BinaryOp, a: Value, b: Value) -> Value {

@@ -42,16 +42,22 @@ impl Writer<'_> {
         })
     }
 
-    pub fn stack_row(&mut self) -> Value {
-        let size = self.b.i32(ROW_DATA as i32);
-        let row = self.b.push(Op::Alloca { align_log2: 4 }, Type::ptr(AddrSpace::Private), &[size]);
+    pub fn add_stack_row(&mut self, has_variable_size: bool) {
+        let extra = if has_variable_size { self.below(Type::I32, 64) } else { self.b.i32(0) };
+        let size = match self.b.func.as_constant(extra) {
+            Some(_) => self.b.i32(ROW_DATA as i32),
+            None => self.guard(|w| w.b.binary_imm(BinaryOp::Add, extra, ROW_DATA.into())),
+        };
+        let row = self.b.push(Op::Alloca { align_log2: self.rng.u8(4..7) }, Type::ptr(AddrSpace::Private), &[size]);
         self.mark_divergent(row);
-        row
+        self.add_row(row);
     }
 
-    pub fn fill_row(&mut self, row: Value) {
+    /// Fills a row that holds garbage, and offers it for use.
+    pub fn add_row(&mut self, row: Value) {
         let (byte, size) = (self.operand(Type::I8), self.b.i32(ROW_DATA as i32));
         self.b.push(Op::MemSet(Memory::aligned(16)), Type::VOID, &[row, byte, size]);
+        self.pool.push(row);
     }
 
     pub fn row_type(&mut self) -> Type {

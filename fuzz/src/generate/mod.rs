@@ -174,6 +174,9 @@ impl<'a> Writer<'a> {
         let params = self.params();
         (self.hash, self.input, self.pool) = (params[0], params[1], params[2..].to_vec());
         params.iter().for_each(|&param| self.mark_divergent(param));
+        if self.recipe.spaces.contains(&AddrSpace::Private) && self.rng.bool() {
+            self.add_stack_row(false);
+        }
         self.body()
     }
 
@@ -186,14 +189,16 @@ impl<'a> Writer<'a> {
         self.kernel = Some(KernelValues { id, rows: params[0], row, shared: params[1], lds });
         (self.hash, self.input, self.pool, self.converged) = (self.b.i32(0), params[2], params[3..].to_vec(), true);
         self.pool.extend([id, row]);
-        for &space in &self.recipe.spaces[1..] {
-            let row = match lds.filter(|_| space == AddrSpace::Local) {
-                Some(lds) => self.row_of(lds, id),
-                None => self.stack_row(),
-            };
-            self.fill_row(row);
-            self.pool.push(row);
+        if let Some(lds) = lds {
+            let row = self.row_of(lds, id);
+            self.add_row(row);
         }
+        if self.recipe.spaces.contains(&AddrSpace::Private) {
+            (0..self.rng.u8(1..3)).for_each(|_| self.add_stack_row(false));
+        }
+        // With a required workgroup size, this is the same in a whole wave if the shift is large enough.
+        let group = self.b.binary_imm(BinaryOp::LShr, id, self.rng.i128(4..7));
+        self.pool.push(group);
         for ty in [Type::I32, Type::I64] {
             let offset = self.b.binary_imm(BinaryOp::Mul, id, ty.bytes().into());
             let value = self.read_input(ty, offset);
@@ -249,10 +254,12 @@ pub fn program(rng: &mut Rng, wave_size: u32) -> Program {
         params.push(Param::new(ty));
         args.push(Argument::Value(values::edge_integer(rng, ty).to_le_bytes()[..ty.bytes() as usize].to_vec()));
     }
-    let mut func = Function::new(KERNEL, params, Vec::new(), recipe.mode(rng, false));
+    let mut func = Function::new(KERNEL, params, Vec::new(), recipe.mode(rng, true));
     (func.attributes.kernel, func.attributes.exported) = (true, true);
     func.attributes.max_workgroup_size = pick(rng, &[recipe.work_items, 256, 1024]);
-    let statements = pick(rng, &[6, 12, 20, 36]);
+    func.attributes.required_workgroup_size = (rng.u8(..5) == 0).then_some([recipe.work_items, 1, 1]);
+    func.attributes.max_vgprs = (recipe.callees.is_empty() && !recipe.vectors && rng.bool()).then_some(32);
+    let statements = pick(rng, &[6, 12, 20, 36, 60]);
     guards.insert(KERNEL.into(), Writer::new(&mut func, rng, &recipe, statements).kernel(lds));
     module.functions.push(func);
     let launch = Launch { kernel: KERNEL.into(), grid: [1; 3], block: [recipe.work_items, 1, 1], dynamic_lds: 0, args };
