@@ -284,7 +284,8 @@ impl Sweep<'_> {
     fn fold(&mut self, value: Value) -> Option<Value> {
         let (inst, args) = (&self.func.values[value], self.func.args(value));
         self.func.as_constant(*args.first()?)?;
-        if inst.ty.is_vector() || args.len() > 3 {
+        // A constant cannot stand for an instruction that has a second result.
+        if inst.ty.is_vector() || args.len() > 3 || inst.op == Op::Intrinsic(Intrinsic::DivScale) {
             return None;
         }
         let (mut types, mut bits) = ([Type::VOID; 3], [0; 3]);
