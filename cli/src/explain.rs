@@ -50,7 +50,8 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<(), Failure> {
 
     if args.json {
         let functions = functions.map(|(name, switches, decisions)| {
-            json!({ "name": name, "switches": switches, "decisions": Vec::from_iter(decisions.into_iter().map(as_json)) })
+            let decisions = Vec::from_iter(decisions.into_iter().map(as_json));
+            json!({ "name": name, "switches": switches, "decisions": decisions })
         });
         let report = json!({ "target": target.to_string(), "functions": Vec::from_iter(functions) });
         return Ok(writeln!(out, "{report:#}")?);

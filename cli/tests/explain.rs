@@ -25,7 +25,8 @@ fn explain(flags: &str) -> String {
 fn text_gives_the_place_the_cost_the_reason_and_the_way_out() {
     let expected = [
         "function \"ratios\" on gfx942: 2 mode switches",
-        "  ratios.ll:3: f32 division (2 times): full division, 11 instructions and 2 switches: no `afn` and no `!fpmath`",
+        "  ratios.ll:3: f32 division (2 times): full division, 11 instructions and 2 switches: \
+         no `afn` and no `!fpmath`",
         "    cheaper with `afn`, or `!fpmath` of 2.5 ulp",
     ];
     assert_eq!(Vec::from_iter(explain("").lines()), expected);

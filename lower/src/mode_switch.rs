@@ -1,6 +1,6 @@
 //! Places the instructions that change MODE.
 //!
-//! Each instruction names the bits of MODE that it reads ([`wavelift_isa::ModeNeed`]). A walk over the wave graph, which a switch
+//! Each instruction names the bits of MODE that it reads, in its `mode`. A walk over the wave graph, which a switch
 //! follows whatever exec holds, tracks what is known of each bit and switches just before a need that is not met. Three
 //! things keep the count down:
 //!

@@ -2,7 +2,7 @@
 
 use wavelift::{Contract, Emit};
 
-use crate::support::{FLUSH, FLUSH_F32, Kernel, TARGETS, single};
+use crate::support::{FLUSH, FLUSH_F32, Kernel, TARGETS, at_worst, single};
 
 const SMALLEST_NORMAL: u64 = 0x0080_0000;
 const NEGATIVE: u64 = 0x8000_0000;
@@ -49,7 +49,8 @@ fn fma_through_negation_and_into_every_user() {
 
 #[test]
 fn no_fma_across_modes() {
-    let upward = r#"define internal float @up(float %a, float %b) "wavelift-round"="up" {; %p = fmul contract float %a, %b; ret float %p; }"#;
+    let upward = r#"define internal float @up(float %a, float %b) "wavelift-round"="up" {;
+        %p = fmul contract float %a, %b; ret float %p; }"#;
     let kernel = Kernel::of("float", 3, "%p = call T @up(T %a, T %b); %r = fadd contract T %p, %c").beside(upward);
     kernel.gives("gfx1100", FUSION_PROBE, single(f32::EPSILON));
 }
@@ -133,6 +134,7 @@ fn roots_exponentials_and_logarithms_scale_only_for_denormals() {
     let rsq = "%s = call contract T @llvm.sqrt.f32(T %a), !fpmath !1; %r = fdiv contract T 1.0, %s, !fpmath !1";
     for (body, instruction, input, exact) in [
         ("%r = call T @llvm.sqrt.f32(T %a), !fpmath !1", "v_sqrt_f32", 2, single(2f32.powi(-74))),
+        ("%s = call T @llvm.sqrt.f32(T %a); %r = fdiv afn T 1.0, %s", "v_rsq_f32", 2, single(2f32.powi(74))),
         (rsq, "v_rsq_f32", 2, single(2f32.powi(74))),
         ("%r = call T @llvm.exp2.f32(T %a)", "v_exp_f32", single(-140.0), 1 << 9),
         ("%r = call T @llvm.log2.f32(T %a)", "v_log_f32", 2, single(-148.0)),
@@ -143,6 +145,8 @@ fn roots_exponentials_and_logarithms_scale_only_for_denormals() {
             assert_eq!(kernel.expect(target, instruction, 1).run(target, &Default::default(), &[[input]]), [exact]);
         }
     }
+    let at_the_edge = Kernel::of("float", 1, "%r = call T @llvm.exp2.f32(T %a)");
+    assert!(at_the_edge.run("gfx1100", &at_worst(1), &[[single(-126.0)]])[0] >= SMALLEST_NORMAL - 1);
     let separate = Kernel::of("float", 1, "%s = call T @llvm.sqrt.f32(T %a); %r = fdiv T 1.0, %s");
     separate.expect("gfx1100", "v_rsq", 0).gives("gfx1100", [single(3.0)], single(1.0 / 3f32.sqrt()));
 }

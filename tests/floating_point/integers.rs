@@ -26,8 +26,9 @@ fn check(
     reference: impl Fn([u64; 3]) -> Option<i128>,
 ) {
     let rows: Vec<[u64; 3]> = (0..sweep_size(512)).map(|_| row(rng)).filter(|&row| reference(row).is_some()).collect();
-    for mode in MODES {
-        let (target, kernel) = (TARGETS[rng.usize(..6)], kernel.attributes(mode));
+    let first = rng.usize(..6);
+    for (turn, mode) in MODES.into_iter().enumerate() {
+        let (target, kernel) = (TARGETS[(first + turn) % 6], kernel.attributes(mode));
         for (&row, found) in rows.iter().zip(kernel.run(target, &at_worst(rng.usize(..60)), &rows)) {
             let expected = reference(row).map(|value| extend(value as u64, width, false) as u64);
             assert_eq!(Some(found), expected, "{target}: {row:x?} in\n{}", kernel.text());
@@ -161,8 +162,12 @@ fn atomics_of_every_width_in_every_space() {
     let spaces = [
         ("ptr addrspace(1)", "%p = getelementptr i8, ptr addrspace(1) %c.at, i32 0"),
         ("ptr addrspace(3)", "%p = getelementptr T, ptr addrspace(3) @shared, i32 %lane"),
-        ("ptr", "%own = alloca T, addrspace(5); %x = addrspacecast ptr addrspace(5) %own to ptr; %odd = trunc i32 %lane to i1;
-            %y = addrspacecast ptr addrspace(1) %c.at to ptr; %p = select i1 %odd, ptr %x, ptr %y"),
+        (
+            "ptr",
+            "%own = alloca T, addrspace(5); %x = addrspacecast ptr addrspace(5) %own to ptr;
+            %odd = trunc i32 %lane to i1;
+            %y = addrspacecast ptr addrspace(1) %c.at to ptr; %p = select i1 %odd, ptr %x, ptr %y",
+        ),
     ];
     let mut rng = Rng::with_seed(11);
     for (turn, (op, signed, reference)) in cases.into_iter().enumerate() {

@@ -45,7 +45,8 @@ fn adder(name: &str, rounding: &str, inlining: &str) -> String {
 
 #[test]
 fn one_mode_takes_no_switch() {
-    let body = "%p = fmul T %a, %b; %s = call T @llvm.sqrt.f32(T %p); %w = fpext T %s to double; %q = call double @llvm.sqrt.f64(double %w);
+    let body = "%p = fmul T %a, %b; %s = call T @llvm.sqrt.f32(T %p); %w = fpext T %s to double;
+        %q = call double @llvm.sqrt.f64(double %w);
         %n = fptrunc double %q to T; %e = call T @llvm.exp.f32(T %n); %h = fptrunc T %e to half;
         %k = call half @llvm.sqrt.f16(half %h); %r = fpext half %k to T";
     for attributes in ["", FLUSH, DYNAMIC, r#""wavelift-round"="down" "denormal-fp-math"="positive-zero""#] {
@@ -126,7 +127,8 @@ fn positive_zero_reaches_a_dynamic_callee_or_is_refused() {
         Kernel::of("float", 2, "%r = call T @product(T %a, T %b)").attributes(r#""denormal-fp-math"="positive-zero""#);
     let callee = |linkage| {
         format!(
-            "define {linkage} float @product(float %a, float %b) noinline {DYNAMIC} {{; %r = fmul float %a, %b; ret float %r; }}"
+            "define {linkage} float @product(float %a, float %b) noinline {DYNAMIC} {{; %r = fmul float %a, %b;
+                ret float %r; }}"
         )
     };
     kernel.beside(&callee("internal")).gives("gfx1100", [0x8000_0001, single(1.0)], 0);
@@ -183,7 +185,8 @@ fn write(steps: &[Step], text: &mut String) {
             Step::Add(mode, is_called) => {
                 let name = format!("{}.{is_called}", mode.map_or("dynamic", |mode| MODES[mode].0));
                 *text += &format!(
-                    "%x{n} = load T, ptr addrspace(5) %sum; %y{n} = call T @{name}(T %x{n}, T %b); store T %y{n}, ptr addrspace(5) %sum;"
+                    "%x{n} = load T, ptr addrspace(5) %sum; %y{n} = call T @{name}(T %x{n}, T %b);
+                        store T %y{n}, ptr addrspace(5) %sum;"
                 );
             }
             Step::Set(mode, is_called) => {

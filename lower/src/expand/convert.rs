@@ -108,7 +108,7 @@ impl Sweep<'_> {
         if bits <= 32 - u32::from(signed) {
             x = self.b.resize(Type::I32, x, false);
         } else if to == Type::F64 {
-            return self.qword_to_f64(x, signed);
+            return self.qword_by_halves(Type::F64, x, signed);
         } else {
             let normalized = self.leading_dword(x, signed);
             (x, exponent) = (normalized.0, Some(normalized.1));
@@ -125,10 +125,11 @@ impl Sweep<'_> {
         if to == Type::BF16 { self.round_to_bfloat(single, false) } else { self.b.cast(CastOp::FpTrunc, to, single) }
     }
 
-    pub(super) fn qword_to_f64(&mut self, x: Value, signed: bool) -> Value {
+    /// Correctly rounded in f64; in f32, 2 ulp off at most.
+    pub(super) fn qword_by_halves(&mut self, to: Type, x: Value, signed: bool) -> Value {
         let (low, high) = self.halves(x);
-        let high = self.b.cast(if signed { CastOp::SiToFp } else { CastOp::UiToFp }, Type::F64, high);
-        let low = self.b.cast(CastOp::UiToFp, Type::F64, low);
+        let high = self.b.cast(if signed { CastOp::SiToFp } else { CastOp::UiToFp }, to, high);
+        let low = self.b.cast(CastOp::UiToFp, to, low);
         self.fma(high, power_of_two(32), low)
     }
 

@@ -6,7 +6,7 @@ use super::Sweep;
 use super::build::{EXACT, NE, class, power_of_two};
 use super::facts::{fraction_bits, infinity};
 use super::float::quiet_nan;
-use crate::policy::{Case, Division};
+use crate::policy::Division;
 
 impl Sweep<'_> {
     pub(super) fn divide(&mut self, a: Value, b: Value) -> Value {
@@ -87,8 +87,7 @@ impl Sweep<'_> {
             return None;
         }
         let [x] = self.args(b);
-        let verdict =
-            Case { flags: self.flags & root.flags, ..self.case(root.ty) }.reciprocal_root(self.may_be_denormal(x));
+        let verdict = self.case(root.ty).reciprocal_root(root.flags, self.may_be_denormal(x));
         let form = self.decide("reciprocal square root", root.ty, verdict)?;
         self.absorb(b);
         Some(self.reciprocal_root(x, form))

@@ -48,7 +48,8 @@ impl Sweep<'_> {
         if !self.decide("exp2", ty, self.case(ty).exp2()) {
             return self.hardware(Intrinsic::Exp2, &[x]);
         }
-        let is_small = self.fcmp(FloatCond::LT, x, -126.0);
+        // Just above the denormals, the instruction's error could still take a result down among them.
+        let is_small = self.fcmp(FloatCond::LT, x, -125.0);
         let offset = self.choose(ty, is_small, 64.0, 0.0);
         let raised = self.fadd(x, offset);
         let power = self.hardware(Intrinsic::Exp2, &[raised]);

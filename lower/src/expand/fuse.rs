@@ -65,7 +65,7 @@ impl Sweep<'_> {
                 args[index] = self.float(FloatOp::Neg, args[index]);
             }
         }
-        // A result is flushed as the add's flags say, and `nnan` or `ninf` on the add speaks of the product, not its factors.
+        // `nnan` or `ninf` on the add speaks of the product, not of its factors.
         self.flags &= sum.flags | Flags::NSZ;
         if ty == Type::BF16 {
             // The pair may round twice, so it needs none of the care of a true FMA.

@@ -5,6 +5,7 @@
 //! all work on the divisor alone comes first, for hoisting to lift.
 
 use wavelift_ir::{BinaryOp, CastOp, FloatCond, FloatOp, IntCond, Intrinsic, Type, UnaryOp, Value};
+use wavelift_isa::Op as Opcode;
 
 use super::Sweep;
 use super::build::power_of_two;
@@ -102,14 +103,21 @@ impl Sweep<'_> {
         self.sub(nearest, excess)
     }
 
-    /// One Newton step brings an underestimate of 2^32 / y within 2 of it, so the quotient is at most 2 short.
+    /// From an underestimate of 2^width / y, one Newton step for each dword comes within 2 of it. The quotient is then
+    /// at most 2 short.
     fn divide_by_fixed_point(&mut self, x: Value, y: Value, reciprocal: Value) -> [Value; 2] {
-        let scaled = self.fmul(reciprocal, power_of_two(32) - power_of_two(12));
-        let inverse = self.b.cast(CastOp::FpToUiSat, Type::I32, scaled);
+        let width = self.ty(x).bits();
+        let scaled = self.fmul(reciprocal, power_of_two(width as i32) * (1.0 - power_of_two(-20)));
+        let mut inverse = match width {
+            32 => self.b.cast(CastOp::FpToUiSat, Type::I32, scaled),
+            _ => self.float_to_unsigned_qword(scaled),
+        };
         let minus_y = self.negate(y);
-        let error = self.mul(minus_y, inverse);
-        let step = self.mul_high(inverse, error, false);
-        let inverse = self.add(inverse, step);
+        for _ in 0..width / 32 {
+            let error = self.mul(minus_y, inverse);
+            let step = self.mul_high(inverse, error, false);
+            inverse = self.add(inverse, step);
+        }
         let quotient = self.mul_high(x, inverse, false);
         let estimate = [quotient, self.remainder_of(x, y, quotient)];
         let closer = self.correct(estimate, y);
@@ -133,22 +141,31 @@ impl Sweep<'_> {
         let is_wide = self.icmp(IntCond::Ne, high, 0);
         self.branch(
             is_wide,
-            |s, is_wide| if is_wide { s.divide_by_doubles(x, y) } else { s.divide_low_dwords(x, y, [32; 2]) },
+            |s, is_wide| if is_wide { s.divide_wide(x, y) } else { s.divide_low_dwords(x, y, [32; 2]) },
         )
+    }
+
+    fn divide_wide(&mut self, x: Value, y: Value) -> [Value; 2] {
+        if self.target.latency(Opcode::VFmaF64) <= self.target.latency(Opcode::VMulHiU32) {
+            return self.divide_by_doubles(x, y);
+        }
+        let float_y = self.qword_by_halves(Type::F32, y, false);
+        let reciprocal = self.hardware(Intrinsic::Rcp, &[float_y]);
+        self.divide_by_fixed_point(x, y, reciprocal)
     }
 
     /// A reciprocal that is low by at most 2^-48 leaves the quotient 17 bits short; a second round leaves it 1 short.
     fn divide_by_doubles(&mut self, x: Value, y: Value) -> [Value; 2] {
-        let float_y = self.qword_to_f64(y, false);
+        let float_y = self.qword_by_halves(Type::F64, y, false);
         let reciprocal = self.refined_reciprocal(float_y, 2);
         let reciprocal = self.fmul(reciprocal, 1.0 - power_of_two(-49));
 
-        let float_x = self.qword_to_f64(x, false);
+        let float_x = self.qword_by_halves(Type::F64, x, false);
         let estimate = self.fmul(float_x, reciprocal);
         let coarse = self.float_to_unsigned_qword(estimate);
         let remainder = self.remainder_of(x, y, coarse);
 
-        let float_remainder = self.qword_to_f64(remainder, false);
+        let float_remainder = self.qword_by_halves(Type::F64, remainder, false);
         let estimate = self.fmul(float_remainder, reciprocal);
         let fine = self.b.cast(CastOp::FpToUiSat, Type::I32, estimate);
         let fine = self.widen(fine);

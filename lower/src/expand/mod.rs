@@ -5,8 +5,8 @@
 //! expand its parts, and nothing is visited twice.
 //!
 //! Afterwards there is no integer division, no `MulAdd`, no bf16 arithmetic and no `positive-zero`; i64 has only
-//! add, subtract, multiply, logic, shifts, compares and carries; and every float operation, conversion and atomic has an
-//! instruction. A new instruction has the mode of the one it stands for, except in fields that it needs otherwise.
+//! add, subtract, multiply, logic, shifts, compares and carries; and every float operation, conversion and atomic has
+//! an instruction. A new instruction has the mode of the one it stands for, except in fields that it needs otherwise.
 
 mod atomic;
 mod bfloat;

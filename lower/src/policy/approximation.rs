@@ -1,6 +1,6 @@
 //! When an approximate instruction may stand for division, a root or an elementary function.
 //!
-//! The f32 instructions err by up to 1 ulp and flush denormals whatever MODE says. Every bound here holds at that error.
+//! The f32 instructions err by up to 1 ulp and flush denormals whatever MODE says. The bounds here allow for that.
 
 use wavelift_ir::{Denormal, Flags, Rounding, Type};
 
@@ -116,21 +116,25 @@ impl Case<'_> {
         }
     }
 
-    /// How to compute `1 / sqrt(x)` in one step, if at all. The case's flags are those that the two share.
-    pub fn reciprocal_root(&self, may_be_denormal: bool) -> Verdict<Option<Root>> {
-        if self.has(Flags::AFN) {
-            let root = if self.ty == Type::F64 { (Root::Refined, "refined rsq") } else { (Root::Bare, "bare rsq") };
-            Verdict::new(Some(root.0), root.1, "both have `afn`")
+    /// How to compute `1 / sqrt(x)` in one step, if at all. The case is that of the division, whose `afn` covers the
+    /// error of rsq; but only the root's own `afn` lets a denormal be read as zero.
+    pub fn reciprocal_root(&self, root_flags: Flags, may_be_denormal: bool) -> Verdict<Option<Root>> {
+        let apart = |reason| Verdict::new(None, "sqrt, then division", reason);
+        let both = Case { flags: self.flags & root_flags, ..*self };
+        if self.ty == Type::F64 && self.has(Flags::AFN) {
+            Verdict::new(Some(Root::Refined), "refined rsq", "the division has `afn`")
         } else if self.ty == Type::F64 {
-            Verdict::new(None, "sqrt, then division", "no `afn`").unless("`afn` on both")
-        } else if !self.has(Flags::CONTRACT) || !self.tolerates(Flags::ULP_1) {
-            Verdict::new(None, "sqrt, then division", "each must be rounded by itself")
-                .unless("`afn` on both, or `contract` and `!fpmath` of 1 ulp on both")
+            apart("no `afn`").unless("`afn` on the division")
+        } else if both.has(Flags::AFN) {
+            Verdict::new(Some(Root::Bare), "bare rsq", "both have `afn`")
+        } else if !self.has(Flags::AFN) && !both.tolerates(Flags::CONTRACT | Flags::ULP_1) {
+            apart("each must be rounded by itself")
+                .unless("`afn` on the division, or `contract` and `!fpmath` of 1 ulp on both")
         } else if self.may_ignore_denormal_input(may_be_denormal) {
-            Verdict::new(Some(Root::Bare), "bare rsq", "`contract` and `!fpmath`, and no denormal is lost")
+            Verdict::new(Some(Root::Bare), "bare rsq", "the flags allow 1 ulp, and no denormal is lost")
         } else {
-            Verdict::new(Some(Root::Scaled), "scaled rsq", "`contract` and `!fpmath`, but rsq flushes denormals")
-                .unless("`afn`, or `preserve-sign`")
+            Verdict::new(Some(Root::Scaled), "scaled rsq", "the flags allow 1 ulp, but rsq flushes denormals")
+                .unless("`afn` on the root too, or `preserve-sign`")
         }
     }
 

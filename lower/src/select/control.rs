@@ -93,6 +93,7 @@ impl Selector<'_> {
         self.at = at;
         self.open_loops.retain(|open| at <= open.latch);
         self.buffers.far_bases.clear();
+        self.buffers.doubles.clear();
         self.scalar_loads.enter_block();
         if self.flow.routes.of[at].has_gate {
             self.build_gate();

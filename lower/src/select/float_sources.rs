@@ -69,6 +69,7 @@ impl Selector<'_> {
             }
             sources.mods.op_sel = 0;
         }
+        self.share_double(plan.op, &mut sources);
         let op = self.cheapest_opcode(plan.op, &mut sources);
         let results = match op {
             Op::VFmaakF32 | Op::VFmamkF32 => [self.fma_with_literal(op, sources.srcs), Src::None],
@@ -93,6 +94,23 @@ impl Selector<'_> {
         self.last().old = old;
         self.set_mode(plan.value);
         Some(result.word())
+    }
+
+    /// Lets the uses of an f64 constant share one SGPR pair. In a loop each has its own, set before the loop.
+    fn share_double(&mut self, op: Op, sources: &mut Sources) {
+        let needs_registers = |index: usize| {
+            let bits = sources.srcs[index].constant().filter(|_| op.info().srcs[index].data == Data::F64)?;
+            self.target.constant(op, index, bits).is_none().then_some((index, bits))
+        };
+        let Some((index, bits)) = (0..sources.count).find_map(needs_registers) else { return };
+        if let Some(&shared) = self.buffers.doubles.get(&bits) {
+            sources.srcs[index] = shared;
+        } else if self.open_loops.is_empty() {
+            let [low, high] =
+                [bits, bits >> 32].map(|half| Word::Reg(self.own_register(Word::Const(half as u32), false)));
+            sources.srcs[index] = Src::Two(low, high);
+            self.buffers.doubles.insert(bits, sources.srcs[index]);
+        }
     }
 
     fn takes_halves(&self, op: Op, mods: Mods) -> bool {

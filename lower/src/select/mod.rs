@@ -56,6 +56,8 @@ pub(crate) struct Buffers {
     copies: HashMap<(Word, bool), operands::Copy>,
     /// Addresses made by adding what an offset field could not hold, in this block.
     far_bases: HashMap<(Src, i64), Src>,
+    /// The SGPRs that hold f64 constants, in this block.
+    doubles: HashMap<u64, Src>,
     live: Vec<bool>,
     /// The floating-point decisions so far, if anyone wants them.
     pub decisions: Option<Vec<crate::Decision>>,
