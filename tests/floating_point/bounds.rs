@@ -11,7 +11,7 @@ type Bound<'a> = &'a dyn Fn([f64; 2], f64) -> f64;
 fn check(format: Format, body: &str, truth: fn(f64, f64) -> f64, bound: Bound) {
     let mut rng = Rng::with_seed(7);
     let operands = |index: usize| match format.operands(&mut rng, Arithmetic::Div) {
-        [a, b, _] if index % 2 == 0 => [a, b],
+        [a, b, _] if index.is_multiple_of(2) => [a, b],
         _ => [(); 2].map(|()| format.nearest((rng.f64() - 0.5) * 2f64.powi(rng.i32(-2..10)))),
     };
     let rows: Vec<[u64; 2]> = (0..sweep_size(1024)).map(operands).collect();
