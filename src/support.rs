@@ -19,7 +19,7 @@ const PROPERTIES: [(&str, Cell); 7] = [
 ];
 
 /// Each family of operations, and an opcode that stands for it.
-const FAMILIES: [(&str, Op); 29] = [
+const FAMILIES: [(&str, Op); 30] = [
     ("WMMA: f16, bf16, int8, int4", Op::VWmmaF3216x16x16F16),
     ("WMMA: fp8", Op::VWmmaF3216x16x16Fp8Fp8),
     ("MFMA: f16, bf16, f32, f64, int8", Op::VMfmaF3216x16x16F16),
@@ -27,6 +27,7 @@ const FAMILIES: [(&str, Op); 29] = [
     ("MFMA: fp8", Op::VMfmaF3216x16x32Fp8Fp8),
     ("MFMA: f16 and bf16 at twice the depth", Op::VMfmaF3216x16x32F16),
     ("fp8 conversions", Op::VCvtPkFp8F32),
+    ("scaled conversions of fp8 pairs", Op::VCvtScalef32PkFp8F32),
     ("`fdot2`", Op::VDot2F32F16),
     ("`fdot2.f32.bf16`", Op::VDot2F32Bf16),
     ("`udot2`, `sdot2`", Op::VDot2U32U16),

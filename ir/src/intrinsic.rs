@@ -157,6 +157,9 @@ pub enum Intrinsic {
     CvtF32Fp8(bool),
     CvtPkF32Fp8(bool),
     CvtPkFp8F32(bool),
+    /// `cvt.scalef32.pk`, from a pair of fp8, or of bf8 if true, to a pair of f32, f16 or bf16.
+    ScaledFromFp8(bool, Element),
+    ScaledToFp8(bool, Element),
 }
 
 impl Intrinsic {
@@ -181,6 +184,7 @@ impl Intrinsic {
         matches!(self, Rcp | Rsq | Sqrt | Exp2 | Log2 | Sin | Cos | Fract | FrexpMant | FrexpExp | TrigPreop | FMed3)
             || matches!(self, Mad | DivScale | DivFmas | DivFixup | FDot2 | FDot2Bf16 | CvtPkRtz | BufferAtomic(_))
             || matches!(self, CvtF32Fp8(_) | CvtPkF32Fp8(_) | CvtPkFp8F32(_) | GetRounding)
+            || matches!(self, ScaledFromFp8(..) | ScaledToFp8(..))
     }
 }
 

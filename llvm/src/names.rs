@@ -341,5 +341,17 @@ pub(crate) const AMDGCN: &[(&str, Intrinsic, &str)] = {
         ("cvt.pk.f32.bf8", CvtPkF32Fp8(true), "W:i#b"),
         ("cvt.pk.fp8.f32", CvtPkFp8F32(false), "i:ffi#b"),
         ("cvt.pk.bf8.f32", CvtPkFp8F32(true), "i:ffi#b"),
+        ("cvt.scalef32.pk.f32.fp8", ScaledFromFp8(false, Element::F32), "W:if#b"),
+        ("cvt.scalef32.pk.fp8.f32", ScaledToFp8(false, Element::F32), "S:Sfff#b"),
+        ("cvt.scalef32.pk.f32.bf8", ScaledFromFp8(true, Element::F32), "W:if#b"),
+        ("cvt.scalef32.pk.bf8.f32", ScaledToFp8(true, Element::F32), "S:Sfff#b"),
+        ("cvt.scalef32.pk.f16.fp8", ScaledFromFp8(false, Element::F16), "H:if#b"),
+        ("cvt.scalef32.pk.fp8.f16", ScaledToFp8(false, Element::F16), "S:SHf#b"),
+        ("cvt.scalef32.pk.f16.bf8", ScaledFromFp8(true, Element::F16), "H:if#b"),
+        ("cvt.scalef32.pk.bf8.f16", ScaledToFp8(true, Element::F16), "S:SHf#b"),
+        ("cvt.scalef32.pk.bf16.fp8", ScaledFromFp8(false, Element::BF16), "S:if#b"),
+        ("cvt.scalef32.pk.fp8.bf16", ScaledToFp8(false, Element::BF16), "S:SSf#b"),
+        ("cvt.scalef32.pk.bf16.bf8", ScaledFromFp8(true, Element::BF16), "S:if#b"),
+        ("cvt.scalef32.pk.bf8.bf16", ScaledToFp8(true, Element::BF16), "S:SSf#b"),
     ]
 };

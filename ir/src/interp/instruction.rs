@@ -330,6 +330,8 @@ impl Step<'_> {
                 let shift = if step.immediate(3) != 0 { 16 } else { 0 };
                 Some(step.get(2, lane)? & !(0xffff << shift) | (narrowed(0)? | narrowed(1)? << 8) << shift)
             }),
+            ScaledFromFp8(is_bf8, _) => self.scaled_from_fp8(is_bf8),
+            ScaledToFp8(is_bf8, _) => self.scaled_to_fp8(is_bf8),
             FDot2 | FDot2Bf16 => {
                 self.mode = dot_mode(architecture, intrinsic == FDot2Bf16);
                 self.evaluate_operands(inst)?;

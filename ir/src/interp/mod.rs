@@ -16,6 +16,7 @@ mod matrix;
 mod memory;
 mod plan;
 mod registers;
+mod scaled;
 mod wave;
 
 use crate::{Error, ErrorKind, Module, Rounding};

@@ -112,6 +112,18 @@ pub(super) const OPS: Names<Op> = ops! {
         "cvt_f32_fp8" I::CvtF32Fp8(false), "cvt_f32_bf8" I::CvtF32Fp8(true), "cvt_pk_f32_fp8" I::CvtPkF32Fp8(false),
         "cvt_pk_f32_bf8" I::CvtPkF32Fp8(true), "cvt_pk_fp8_f32" I::CvtPkFp8F32(false),
         "cvt_pk_bf8_f32" I::CvtPkFp8F32(true),
+        "cvt_scaled_f32_fp8" I::ScaledFromFp8(false, Element::F32),
+        "cvt_scaled_fp8_f32" I::ScaledToFp8(false, Element::F32),
+        "cvt_scaled_f32_bf8" I::ScaledFromFp8(true, Element::F32),
+        "cvt_scaled_bf8_f32" I::ScaledToFp8(true, Element::F32),
+        "cvt_scaled_f16_fp8" I::ScaledFromFp8(false, Element::F16),
+        "cvt_scaled_fp8_f16" I::ScaledToFp8(false, Element::F16),
+        "cvt_scaled_f16_bf8" I::ScaledFromFp8(true, Element::F16),
+        "cvt_scaled_bf8_f16" I::ScaledToFp8(true, Element::F16),
+        "cvt_scaled_bf16_fp8" I::ScaledFromFp8(false, Element::BF16),
+        "cvt_scaled_fp8_bf16" I::ScaledToFp8(false, Element::BF16),
+        "cvt_scaled_bf16_bf8" I::ScaledFromFp8(true, Element::BF16),
+        "cvt_scaled_bf8_bf16" I::ScaledToFp8(true, Element::BF16),
     }
 };
 

@@ -1,6 +1,6 @@
 //! The operands and results of each intrinsic.
 
-use crate::{AddrSpace, AtomicOp, Intrinsic, Scalar, Type};
+use crate::{AddrSpace, AtomicOp, Element, Intrinsic, Scalar, Type};
 
 /// What may stand as an operand or a result.
 #[derive(Clone, Copy, Debug)]
@@ -35,6 +35,7 @@ const F64: Slot = Slot::Is(Type::F64);
 const I16X2: Slot = Slot::Is(Type::I16.with_lanes(2));
 const F16X2: Slot = Slot::Is(Type::F16.with_lanes(2));
 const F32X2: Slot = Slot::Is(Type::F32.with_lanes(2));
+const BF16_PAIR: Slot = Slot::Is(Type::BF16.with_lanes(2));
 const BF16X2: Slot = Slot::OneOf(&[Type::BF16.with_lanes(2), Type::I16.with_lanes(2)]);
 const FLAT: Slot = pointer(AddrSpace::Flat);
 const LOCAL: Slot = pointer(AddrSpace::Local);
@@ -127,6 +128,12 @@ pub(crate) fn signature(intrinsic: Intrinsic) -> Signature {
         CvtF32Fp8(_) => (F32, &[I32, IMM]),
         CvtPkF32Fp8(_) => (F32X2, &[I32, IMM]),
         CvtPkFp8F32(_) => (I32, &[F32, F32, I32, IMM]),
+        ScaledFromFp8(_, Element::F16) => (F16X2, &[I32, F32, IMM]),
+        ScaledFromFp8(_, Element::BF16) => (BF16_PAIR, &[I32, F32, IMM]),
+        ScaledFromFp8(..) => (F32X2, &[I32, F32, IMM]),
+        ScaledToFp8(_, Element::F16) => (I16X2, &[I16X2, F16X2, F32, IMM]),
+        ScaledToFp8(_, Element::BF16) => (I16X2, &[I16X2, BF16_PAIR, F32, IMM]),
+        ScaledToFp8(..) => (I16X2, &[I16X2, F32, F32, F32, IMM]),
     };
     let second_result = match intrinsic {
         Permlane16Swap | Permlane32Swap => Some(Type::I32),

@@ -1,9 +1,19 @@
 //! Sends each intrinsic to its rule, and has the rules for launch state, integer instructions and fp8.
 
-use wavelift_ir::{AddrSpace, BinaryOp, Intrinsic, Type, Value};
+use wavelift_ir::{AddrSpace, BinaryOp, Element, Intrinsic, Type, Value};
 use wavelift_isa::{Mods, Op, Operand};
 
 use super::{Result, Selector, Src};
+
+/// From fp8, from bf8, to fp8 and to bf8.
+fn scaled_opcodes(wide: Element) -> [Op; 4] {
+    use Op::*;
+    match wide {
+        Element::F16 => [VCvtScalef32PkF16Fp8, VCvtScalef32PkF16Bf8, VCvtScalef32PkFp8F16, VCvtScalef32PkBf8F16],
+        Element::BF16 => [VCvtScalef32PkBf16Fp8, VCvtScalef32PkBf16Bf8, VCvtScalef32PkFp8Bf16, VCvtScalef32PkBf8Bf16],
+        _ => [VCvtScalef32PkF32Fp8, VCvtScalef32PkF32Bf8, VCvtScalef32PkFp8F32, VCvtScalef32PkBf8F32],
+    }
+}
 
 impl Selector<'_> {
     pub(super) fn intrinsic(&mut self, value: Value, intrinsic: Intrinsic) -> Result {
@@ -98,6 +108,23 @@ impl Selector<'_> {
                 let old = Operand::Virt(self.own_register(old.word(), true));
                 let mods = Mods { op_sel: (self.immediate(value, 3) as u8) << 3, ..Mods::default() };
                 let packed = self.alu_with(if bf8 { Op::VCvtPkBf8F32 } else { Op::VCvtPkFp8F32 }, &[a, b], mods)[0];
+                self.last().old = old;
+                self.set_mode(value);
+                packed
+            }
+            ScaledFromFp8(bf8, wide) => {
+                let (srcs, op_sel) = (self.srcs::<2>(args), self.immediate(value, 2) as u8 & 1);
+                let pair =
+                    self.alu_with(scaled_opcodes(wide)[usize::from(bf8)], &srcs, Mods { op_sel, ..Mods::default() })[0];
+                self.set_mode(value);
+                pair
+            }
+            ScaledToFp8(bf8, wide) => {
+                let last = args.len() - 1;
+                let srcs: Vec<Src> = args[..last].iter().map(|&arg| self.src(arg)).collect();
+                let old = Operand::Virt(self.own_register(srcs[0].word(), true));
+                let mods = Mods { op_sel: (self.immediate(value, last) as u8 & 1) << 3, ..Mods::default() };
+                let packed = self.alu_with(scaled_opcodes(wide)[2 + usize::from(bf8)], &srcs[1..], mods)[0];
                 self.last().old = old;
                 self.set_mode(value);
                 packed
