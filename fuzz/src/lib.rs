@@ -1,7 +1,7 @@
 //! Differential fuzzing: random kernels run in the IR interpreter and, compiled, in the emulator.
 //!
-//! A seed gives a [`Case`], a [`Judge`] compares it, [`reduce`] shrinks one that fails, and a [`Campaign`] does all that
-//! for a range of seeds. `docs/fuzzing.md` describes the kernels.
+//! A seed gives a [`Case`], a [`Judge`] compares it, [`reduce`] shrinks one that fails, and a [`Campaign`] does all
+//! that for a range of seeds. `docs/fuzzing.md` describes the kernels.
 
 mod campaign;
 mod case;

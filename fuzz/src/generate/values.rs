@@ -257,7 +257,8 @@ impl Writer<'_> {
     /// Observes what nothing uses yet among the pool's values from `first` on.
     pub fn observe_unused(&mut self, first: usize) {
         self.note_new_values();
-        for value in self.pool[first..].to_vec() {
+        for index in first..self.pool.len() {
+            let value = self.pool[index];
             if !self.used[value.as_u32() as usize] {
                 self.observe(value);
             }
