@@ -99,7 +99,7 @@ impl Analysis for AnyRead {
 }
 
 /// In RDNA 3's wave64, the first write to an SGPR after a VALU has read it as a mask must land before anything else
-/// happens. These are the registers whose last access was such a read.
+/// happens. These are the registers that no ALU instruction has written since such a read.
 struct MaskRead(Scalars);
 
 pub(super) fn after_mask_read(code: &mut Code) {
@@ -115,8 +115,10 @@ impl Analysis for MaskRead {
 
     fn step(&mut self, slots: &mut [Slot], at: usize) {
         let slot = &mut slots[at];
-        let writes = slot.scalar_writes & Scalars::NUMBERED;
-        slot.await_own_write = slot.is(Kind::SALU | Kind::VALU) && self.0.intersects(writes);
+        // A scalar load gets no wait of its own, so it is not counted on to end the hazard.
+        let writes =
+            if slot.is(Kind::SALU | Kind::VALU) { slot.scalar_writes & Scalars::NUMBERED } else { Scalars::NONE };
+        slot.await_own_write = self.0.intersects(writes);
         self.0 &= !writes;
         if slot.is(Kind::CALL) {
             self.0 = Scalars::NUMBERED;
