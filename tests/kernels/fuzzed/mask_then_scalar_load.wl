@@ -1,6 +1,6 @@
 ; In RDNA 3's wave64, an SGPR is read as a mask, then loaded, then written by the scalar ALU.
 ; TARGETS: gfx1100
-; RUN: main block=67 i32[1340] i32[4] i32[16]=iota i32=5 i32=0 i64=0
+; RUN: main block=67 i32[1340]=iota i32[4] i32[16]=iota i32=5 i32=0 i64=0
 
 global @rows: p3 [size=5360, align=16]
 
