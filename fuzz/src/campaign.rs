@@ -96,7 +96,8 @@ impl Campaign {
 
         let Some(folder) = folder else { return Ok(()) };
         let save = |case: &Case, verdict: &Verdict| {
-            case.save(&folder, verdict.message(), &judge::interpret(case, 0).unwrap_or_default())
+            let expected = judge::interpret(case, 0);
+            case.save(&folder, verdict.message(), expected.as_ref().map_or(&[], |expected| expected.buffers()))
         };
         // Reducing takes a while, and an interrupt must not lose the finding.
         save(&case, &verdict)?;

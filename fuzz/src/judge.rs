@@ -4,14 +4,12 @@ use std::cell::RefCell;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
-use wavelift::ir::interp::{self, Architecture};
-use wavelift::{Compiler, Options, Target};
-use wavelift_emu::{Argument, Error, Settings};
+use wavelift::{Compiler, Options};
+use wavelift_emu::{Error, Settings};
 
-use crate::Case;
+use crate::{Case, Expected};
 
-const INTERPRETER_STEPS: u64 = 200_000;
-/// Far more than the code for [`INTERPRETER_STEPS`] needs, even if each is a long division.
+/// Far more than the code for the interpreter's limit of steps needs, even if each is a long division.
 const EMULATOR_STEPS: u64 = 2_000_000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -81,34 +79,11 @@ impl Judge {
     }
 }
 
-fn architecture(target: &Target) -> Architecture {
-    match (target.generation(), target.to_string().split(':').next()) {
-        ("RDNA 2", _) => Architecture::Rdna2,
-        ("RDNA 3", _) => Architecture::Rdna3,
-        ("RDNA 4", _) => Architecture::Rdna4,
-        (_, Some("gfx90a")) => Architecture::Cdna2,
-        (_, Some("gfx942")) => Architecture::Cdna3,
-        _ => Architecture::Cdna4,
-    }
+pub(crate) fn interpret(case: &Case, seed: u64) -> Result<Expected, String> {
+    catching(|| Expected::of(case, seed))?.map_err(|error| error.to_string())
 }
 
-/// The final buffers. `seed` chooses the garbage in memory that was never written.
-pub(crate) fn interpret(case: &Case, seed: u64) -> Result<Vec<Vec<u8>>, String> {
-    let launch = &case.launch;
-    let args = launch.args.iter().map(|argument| match argument {
-        Argument::Value(bytes) => interp::Argument::Value(bytes),
-        Argument::Buffer(bytes) => interp::Argument::Buffer(bytes),
-    });
-    let args = &args.collect::<Vec<_>>();
-    let launch =
-        interp::Launch { kernel: &launch.kernel, grid: launch.grid, block: launch.block, dynamic_lds: 0, args };
-    let defaults = interp::Options::new(architecture(&case.target), case.target.wave_size());
-    let options = interp::Options { seed, max_steps: INTERPRETER_STEPS, ..defaults };
-    let finished = catching(|| interp::run(&case.module, &launch, &options))?.map_err(|error| error.to_string())?;
-    if finished.poison.iter().all(Vec::is_empty) { Ok(finished.buffers) } else { Err("poison is stored".into()) }
-}
-
-fn emulate(case: &Case, code: &[u8], expected: &[Vec<u8>]) -> Result<(), Verdict> {
+fn emulate(case: &Case, code: &[u8], expected: &Expected) -> Result<(), Verdict> {
     let settings = Settings { step_limit: EMULATOR_STEPS, ..Settings::default() };
     let plain = |message: String| Verdict::Faults { cause: message.clone(), message };
     let outcome = catching(|| wavelift_emu::run(code, &case.launch, &settings)).map_err(plain)?;
@@ -116,14 +91,7 @@ fn emulate(case: &Case, code: &[u8], expected: &[Vec<u8>]) -> Result<(), Verdict
         Error::Fault(fault) => Verdict::Faults { cause: format!("{:?}", fault.kind), message: fault.to_string() },
         _ => plain(error.to_string()),
     })?;
-    for (buffer, (found, wanted)) in outcome.buffers.iter().zip(expected).enumerate() {
-        let words = found.as_chunks().0.iter().zip(wanted.as_chunks().0);
-        if let Some((index, (&found, &wanted))) = words.enumerate().find(|(_, (found, wanted))| found != wanted) {
-            let [found, wanted] = [found, wanted].map(u32::from_le_bytes);
-            return Err(Verdict::Differs(format!("word {index} of buffer {buffer} is {found:#x}, not {wanted:#x}")));
-        }
-    }
-    Ok(())
+    expected.difference(&outcome.buffers).map_or(Ok(()), |difference| Err(Verdict::Differs(difference.to_string())))
 }
 
 thread_local! {

@@ -5,6 +5,7 @@
 
 mod campaign;
 mod case;
+mod compare;
 mod generate;
 mod judge;
 mod reduce;
@@ -12,5 +13,6 @@ mod tidy;
 
 pub use campaign::{Campaign, Finding, Summary};
 pub use case::{Case, targets};
+pub use compare::{Difference, Expected};
 pub use judge::{Judge, Verdict};
 pub use reduce::reduce;
