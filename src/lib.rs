@@ -1,33 +1,45 @@
 //! A standalone AMDGPU machine-code backend: SSA IR in, a code object that ROCm can load out.
 //!
+//! A [`Module`] is [parsed](Module::parse) from text or made with the [builder](build). A [`Compiler`] turns it into
+//! bytes for a [`Target`], and says what each kernel needs.
+//!
 //! ```
-//! use wavelift::{Compiler, Options, Target, ir::FpMode};
+//! use wavelift::{Compiler, Module, Options, Target};
 //!
 //! let text = "define amdgpu_kernel void @one(ptr addrspace(1) %out) {
 //!     store float 1.0, ptr addrspace(1) %out
 //!     ret void
 //! }";
-//! let module = wavelift::read(text.as_bytes(), "one.ll", FpMode::default())?;
+//! let module = Module::parse(text, "one.ll")?;
 //! let target: Target = "gfx1100".parse()?;
 //! let compiled = Compiler::default().compile(module, &target, &Options::default())?;
 //! assert!(compiled.bytes.starts_with(b"\x7fELF"));
+//! assert_eq!((compiled.kernels[0].name.as_str(), compiled.kernels[0].scratch), ("one", 0));
 //! # Ok::<(), wavelift::Error>(())
 //! ```
+//!
+//! Nothing is global: threads share a `Target` and `Options`, and each keeps a `Compiler` of its own.
+//!
+//! Semantic versioning covers what this documentation shows. The `wavelift-*` crates that this one is made of change
+//! freely, and so does the code that is generated.
 
-mod input;
+#![deny(missing_docs)]
+
+pub mod build;
+#[doc(hidden)]
+pub mod internal;
+mod mirror;
+mod mode;
+mod module;
 mod options;
 mod pipeline;
 mod report;
-mod support;
 mod target;
 
-pub use input::{link, read};
-pub use options::{Emit, Options, Stress};
+pub use mode::{Denormal, Floats, FpMode, Rounding};
+pub use module::{Module, ParseOptions};
+pub use options::{Contract, Emit, Options};
 pub use pipeline::Compiler;
-pub use report::{Compiled, Explanation};
-#[doc(hidden)]
-pub use support::support_table;
+pub use report::{Compiled, Decision, FunctionReport, Resources};
 pub use target::Target;
-pub use wavelift_emit::Resources;
-pub use wavelift_ir::{self as ir, Error, ErrorKind};
-pub use wavelift_lower::{Contract, Decision};
+pub use wavelift_ir::{Error, ErrorKind, Place};

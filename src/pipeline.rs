@@ -7,7 +7,7 @@ use wavelift_lower::{CallModes, Expander, FpOptions, Linkage, Lowerer};
 use wavelift_opt::{Limits, Optimizer};
 use wavelift_regalloc::Allocator;
 
-use crate::report::Stopwatch;
+use crate::report::{Record, Stopwatch};
 use crate::{Compiled, Emit, Options};
 
 const DEFAULT_CODE_OBJECT_VERSION: u32 = 6;
@@ -27,21 +27,22 @@ struct Job<'a> {
     target: &'a Target,
     options: &'a Options,
     stopwatch: Stopwatch,
-    result: Compiled,
+    result: Record,
 }
 
 impl Compiler {
     /// The same input gives the same bytes, whatever was compiled before.
     pub fn compile(
         &mut self,
-        mut module: Module,
+        module: crate::Module,
         target: &crate::Target,
         options: &Options,
     ) -> Result<Compiled, Error> {
+        let mut module = module.0;
         let stopwatch = Stopwatch::new(options.time_passes);
-        let mut job = Job { target: &target.0, options, stopwatch, result: Compiled::default() };
+        let mut job = Job { target: &target.0, options, stopwatch, result: Record::default() };
         let bytes = self.run(&mut module, &mut job).map_err(|error| error.located(&module.places))?;
-        Ok(Compiled { bytes, pass_times: job.stopwatch.times, ..job.result })
+        Ok(job.result.finish(bytes, job.stopwatch.times))
     }
 
     fn run(&mut self, module: &mut Module, job: &mut Job) -> Result<Vec<u8>, Error> {
@@ -78,7 +79,7 @@ impl Compiler {
         let modes = CallModes::resolve(module)?;
         let mut decisions = Vec::new();
         for func in module.functions.values_mut().filter(|func| !func.is_declaration()) {
-            let fp_options = FpOptions { contract: options.contract };
+            let fp_options = FpOptions { contract: options.contract.inner() };
             let expanded = self.expander.run(func, target, &fp_options, options.explain.then_some(&mut decisions));
             expanded.map_err(|error| error.in_function(&func.name))?;
             result.explain(&func.name, &module.places, std::mem::take(&mut decisions));

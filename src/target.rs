@@ -3,11 +3,21 @@
 use std::fmt;
 use std::str::FromStr;
 
-use wavelift_ir::interp::{self, Architecture};
-use wavelift_ir::{Error, ErrorKind, Loc, Module};
-use wavelift_isa::{Generation, InstructionSet, Setting, TargetError};
+use wavelift_ir::{Error, ErrorKind, Loc};
+use wavelift_isa::{Generation, Setting, TargetError};
+
+use crate::Module;
 
 /// A processor and its settings, parsed from a target ID such as `gfx942:xnack-`.
+///
+/// It is a small value that never changes, and threads can share it. `Display` writes its target ID.
+///
+/// ```
+/// let target: wavelift::Target = "gfx1100".parse()?;
+/// assert_eq!((target.processor(), target.wave_size()), ("gfx1100", 32));
+/// assert_eq!(target.with_features("+wavefrontsize64")?.wave_size(), 64);
+/// # Ok::<(), wavelift::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Target(pub(crate) wavelift_isa::Target);
 
@@ -23,6 +33,7 @@ impl Target {
 
     /// The target `id`, or else the one that `module` names, with the features that the module asks for.
     pub fn for_module(module: &Module, id: Option<&str>) -> Result<Target, Error> {
+        let module = &module.0;
         let missing = || {
             Error::new(ErrorKind::Invalid, Loc::default(), "the input names no processor, so a target must be given")
         };
@@ -42,6 +53,11 @@ impl Target {
         features.try_fold(self.0, |target, feature| target.with_feature(feature)).map(Target).map_err(invalid)
     }
 
+    /// The name of its processor, such as `gfx942`.
+    pub fn processor(&self) -> &'static str {
+        self.0.processor.name
+    }
+
     /// The name of its architecture, such as `RDNA 3`.
     pub fn generation(&self) -> &'static str {
         match self.0.generation {
@@ -55,19 +71,6 @@ impl Target {
     /// The lanes in a wave: 32 or 64.
     pub fn wave_size(&self) -> u32 {
         self.0.wave_size
-    }
-
-    /// Settings with which the interpreter gives intrinsics the meaning that they have on this target.
-    pub fn interpreter_options(&self) -> interp::Options {
-        let architecture = match self.0.instruction_set {
-            InstructionSet::Gfx90a => Architecture::Cdna2,
-            InstructionSet::Gfx942 => Architecture::Cdna3,
-            InstructionSet::Gfx950 => Architecture::Cdna4,
-            InstructionSet::Gfx1030 => Architecture::Rdna2,
-            InstructionSet::Gfx1100 | InstructionSet::Gfx1150 => Architecture::Rdna3,
-            InstructionSet::Gfx1200 => Architecture::Rdna4,
-        };
-        interp::Options::new(architecture, self.0.wave_size)
     }
 }
 

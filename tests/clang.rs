@@ -7,8 +7,7 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use wavelift::ir::FpMode;
-use wavelift::{Compiler, Options, Target};
+use wavelift::{Compiler, Module, Options, Target};
 use wavelift_emu::{LaunchFile, Settings};
 
 const PROCESSORS: [&str; 6] = ["gfx1030", "gfx1100", "gfx1201", "gfx90a", "gfx942", "gfx950"];
@@ -38,7 +37,7 @@ fn llvm_ir(source: &Path, level: &str, processor: &str) -> Vec<u8> {
 }
 
 fn check(compiler: &mut Compiler, source: &Path, level: &str, processor: &str) -> Result<(), Box<dyn Error>> {
-    let module = wavelift::read(&llvm_ir(source, level, processor), "clang.ll", FpMode::default())?;
+    let module = Module::parse(llvm_ir(source, level, processor), "clang.ll")?;
     let target = Target::for_module(&module, Some(processor))?;
     let compiled = compiler.compile(module, &target, &Options::default())?;
     let file = LaunchFile::read(&source.with_extension("json"))?;

@@ -1,8 +1,7 @@
 //! What the interpreter cannot judge: inline assembly, hardware registers, relocated constants and traps.
 
 use object::{Object, ObjectSection, ObjectSymbol, RelocationFlags, RelocationTarget};
-use wavelift::ir::FpMode;
-use wavelift::{Compiler, Emit, Options, Target};
+use wavelift::{Compiler, Emit, Module, Options, Target};
 use wavelift_emu::{LaunchFile, Settings};
 
 const TARGETS: [&str; 6] = ["gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1201"];
@@ -19,7 +18,7 @@ fn compile(body: &str, target: &str, emit: Emit) -> Result<Vec<u8>, wavelift::Er
          }}
          !0 = !{{!\"tile_size\"}}"
     );
-    let module = wavelift::read(text.as_bytes(), "test.ll", FpMode::default())?;
+    let module = Module::parse(&text, "test.ll")?;
     let mut options = Options::default();
     options.emit = emit;
     Ok(Compiler::default().compile(module, &target.parse::<Target>()?, &options)?.bytes)
@@ -175,7 +174,7 @@ fn settings_that_cannot_be_honoured_are_refused() {
         (kernel("a", "") + version, "gfx942", "code object version 4"),
         (kernel("a", "") + "!llvm.printf.fmts = !{}", "gfx942", "printf"),
     ] {
-        let compiled = wavelift::read(text.as_bytes(), "test.ll", FpMode::default()).and_then(|module| {
+        let compiled = Module::parse(&text, "test.ll").and_then(|module| {
             let target = Target::for_module(&module, Some(target))?;
             Compiler::default().compile(module, &target, &Options::default())
         });

@@ -7,8 +7,7 @@ use std::process::{Command, ExitCode};
 use std::time::Instant;
 
 use clap::Parser;
-use wavelift::ir::FpMode;
-use wavelift::{Compiler, Options, Target};
+use wavelift::{Compiler, Module, Options, Target};
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
 
@@ -82,7 +81,7 @@ impl Bench {
     fn time(&mut self, input: &Path) -> Outcome<Times> {
         let (text, id) = (std::fs::read(input)?, self.args.target.as_str());
         let library = shortest(self.args.repeat, || {
-            let module = wavelift::read(&text, &input.to_string_lossy(), FpMode::default())?;
+            let module = Module::parse(&text, &input.to_string_lossy())?;
             let target = Target::for_module(&module, Some(id))?;
             Ok(self.compiler.compile(module, &target, &Options::default()).map(drop)?)
         })?;

@@ -92,7 +92,7 @@ fn report(compiled: &Compiled, reading: Duration, out: &mut impl Write) -> io::R
             ("scratch", kernel.scratch, format!(" bytes a work-item{stack}")),
             ("LDS", kernel.lds, " bytes".to_owned()),
             ("occupancy", kernel.occupancy, " waves a SIMD".to_owned()),
-            ("mode switches", compiled.mode_switches[kernel.function as usize].1, String::new()),
+            ("mode switches", kernel.mode_switches, String::new()),
         ] {
             writeln!(out, "  {what:<20}{count:>8}{unit}")?;
         }

@@ -1,11 +1,10 @@
 //! `wavelift explain`.
 
-use std::collections::HashMap;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
 use serde_json::json;
-use wavelift::{Compiler, Decision, Explanation};
+use wavelift::{Compiler, Decision, FunctionReport};
 
 use crate::failure::{Failure, read_input};
 use crate::source;
@@ -22,9 +21,6 @@ pub struct Args {
     source: source::Args,
 }
 
-/// A decision and how often it was taken: unrolling, inlining and vectors make copies of one line.
-type Counted<'a> = (&'a Explanation, u32);
-
 pub fn run(args: &Args, out: &mut impl Write) -> Result<(), Failure> {
     let module = args.source.module(&read_input(&args.input)?, &args.input)?;
     let target = args.source.target(&module)?;
@@ -32,36 +28,20 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<(), Failure> {
     options.explain = true;
     let compiled = Compiler::default().compile(module, &target, &options)?;
 
-    let mut by_function: HashMap<&str, Vec<Counted>> = HashMap::new();
-    let mut positions = HashMap::new();
-    for explanation in &compiled.explanations {
-        let list = by_function.entry(&explanation.function).or_default();
-        let position = *positions.entry((&explanation.function, &explanation.decision)).or_insert_with(|| {
-            list.push((explanation, 0));
-            list.len() - 1
-        });
-        list[position].1 += 1;
-    }
-    let functions = compiled.mode_switches.iter().map(|(name, switches)| {
-        let mut decisions = by_function.remove(name.as_str()).unwrap_or_default();
-        decisions.sort_by_key(|(explanation, _)| explanation.decision.loc);
-        (name, *switches, decisions)
-    });
-
     if args.json {
-        let functions = functions.map(|(name, switches, decisions)| {
-            let decisions = Vec::from_iter(decisions.into_iter().map(as_json));
-            json!({ "name": name, "switches": switches, "decisions": decisions })
+        let functions = compiled.functions.iter().map(|FunctionReport { name, mode_switches, decisions, .. }| {
+            let decisions = Vec::from_iter(decisions.iter().map(as_json));
+            json!({ "name": name, "switches": mode_switches, "decisions": decisions })
         });
         let report = json!({ "target": target.to_string(), "functions": Vec::from_iter(functions) });
         return Ok(writeln!(out, "{report:#}")?);
     }
-    for (name, switches, decisions) in functions {
-        writeln!(out, "function {name:?} on {target}: {}", counted(switches, "mode switch", "mode switches"))?;
+    for FunctionReport { name, mode_switches, decisions, .. } in compiled.functions {
+        writeln!(out, "function {name:?} on {target}: {}", counted(mode_switches, "mode switch", "mode switches"))?;
         if decisions.is_empty() {
             writeln!(out, "  nothing to decide")?;
         }
-        decisions.into_iter().try_for_each(|decision| write_text(decision, out))?;
+        decisions.iter().try_for_each(|decision| write_text(decision, out))?;
     }
     Ok(())
 }
@@ -70,9 +50,9 @@ fn counted(count: u32, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
 }
 
-fn write_text((explanation, copies): Counted, out: &mut impl Write) -> io::Result<()> {
-    let Decision { topic, ty, choice, reason, unlock, instructions, switches, .. } = explanation.decision;
-    let place = explanation.place.as_ref().map_or_else(String::new, |place| format!("{place}: "));
+fn write_text(decision: &Decision, out: &mut impl Write) -> io::Result<()> {
+    let Decision { topic, ty, choice, reason, unlock, instructions, switches, copies, .. } = *decision;
+    let place = decision.place.as_ref().map_or_else(String::new, |place| format!("{place}: "));
     let copies = if copies > 1 { format!(" ({copies} times)") } else { String::new() };
     let mut cost = counted(instructions, "instruction", "instructions");
     if switches > 0 {
@@ -82,9 +62,9 @@ fn write_text((explanation, copies): Counted, out: &mut impl Write) -> io::Resul
     unlock.map_or(Ok(()), |unlock| writeln!(out, "    cheaper with {unlock}"))
 }
 
-fn as_json((explanation, copies): Counted) -> serde_json::Value {
-    let Decision { topic, ty, choice, reason, unlock, instructions, switches, .. } = explanation.decision;
-    let place = explanation.place.as_ref();
+fn as_json(decision: &Decision) -> serde_json::Value {
+    let Decision { topic, ty, choice, reason, unlock, instructions, switches, copies, .. } = *decision;
+    let place = decision.place.as_ref();
     json!({
         "file": place.map(|place| &place.file),
         "line": place.map(|place| place.line),

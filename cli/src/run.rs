@@ -4,9 +4,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use wavelift::Compiler;
-use wavelift::ir::{Rounding, interp};
+use wavelift::{Compiler, internal};
 use wavelift_emu::{Approximation, Argument, Error, Launch, LaunchFile, Mismatch, Settings};
+use wavelift_ir::{Rounding, interp};
 
 use crate::failure::{Failure, read_input};
 use crate::source;
@@ -86,9 +86,10 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<(), Failure> {
 }
 
 fn interpret(args: &Args, text: &[u8], file: &LaunchFile) -> Result<Verdict, Failure> {
-    let mut module = args.source.module(text, &args.file)?;
-    wavelift::ir::verify(&module)?;
+    let mut module = internal::into_ir(args.source.module(text, &args.file)?);
     module.target.get_or_insert_with(|| INTERPRETED_TARGET.to_owned());
+    let module = internal::from_ir(module);
+    module.verify()?;
     let (bias, seed) = match args.approximate {
         Approximation::Nearest => (Rounding::Nearest, 0),
         Approximation::Highest => (Rounding::Up, 0),
@@ -99,7 +100,7 @@ fn interpret(args: &Args, text: &[u8], file: &LaunchFile) -> Result<Verdict, Fai
         bias,
         seed,
         max_steps: args.step_limit,
-        ..args.source.target(&module)?.interpreter_options()
+        ..internal::interpreter_options(&args.source.target(&module)?)
     };
     let Launch { ref kernel, grid, block, dynamic_lds, args: ref arguments } = file.launch;
     let arguments = arguments.iter().map(|argument| match argument {
@@ -107,7 +108,7 @@ fn interpret(args: &Args, text: &[u8], file: &LaunchFile) -> Result<Verdict, Fai
         Argument::Buffer(bytes) => interp::Argument::Buffer(bytes),
     });
     let launch = interp::Launch { kernel, grid, block, dynamic_lds, args: &arguments.collect::<Vec<_>>() };
-    Ok(match interp::run(&module, &launch, &options) {
+    Ok(match interp::run(internal::ir(&module), &launch, &options) {
         Ok(finished) => {
             let mismatches = file.check(&finished.buffers);
             let buffers =

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use wavelift::ir::{Denormal, FpMode, Module, Rounding};
-use wavelift::{Contract, Options, Stress, Target};
+use wavelift::internal::Stress;
+use wavelift::{Contract, Denormal, Floats, Module, Options, ParseOptions, Rounding, Target};
 
 use crate::failure::{Failure, read_input};
 
@@ -50,7 +50,7 @@ enum ContractWord {
     Fast,
 }
 
-fn denormals(words: &str) -> Result<[Denormal; 2], String> {
+fn denormals(words: &str) -> Result<[Denormal; 2], wavelift::Error> {
     let (output, input) = words.split_once(',').unwrap_or((words, words));
     Ok([output.trim().parse()?, input.trim().parse()?])
 }
@@ -62,24 +62,27 @@ impl From<wavelift::Error> for Failure {
 }
 
 impl Args {
-    fn default_mode(&self, with_rounding: bool) -> FpMode {
-        let mut mode = FpMode::default();
-        for (group, denormals, rounding) in [
-            (&mut mode.f32, self.denormal_fp_math_f32.or(self.denormal_fp_math), self.round_f32.or(self.round)),
-            (&mut mode.f16_f64, self.denormal_fp_math, self.round),
-        ] {
-            [group.output, group.input] = denormals.unwrap_or_default();
-            group.rounding = rounding.filter(|_| with_rounding).unwrap_or_default();
+    fn parse_options(&self, with_rounding: bool) -> ParseOptions {
+        let mut options = ParseOptions::default();
+        for (floats, denormals, rounding) in
+            [(Floats::All, self.denormal_fp_math, self.round), (Floats::F32, self.denormal_fp_math_f32, self.round_f32)]
+        {
+            if let Some([results, inputs]) = denormals {
+                options.mode = options.mode.with_denormal_results(floats, results).with_denormal_inputs(floats, inputs);
+            }
+            if let Some(rounding) = rounding.filter(|_| with_rounding) {
+                options.mode = options.mode.with_rounding(floats, rounding);
+            }
         }
-        mode
+        options
     }
 
     /// The module in `bytes`, which came from `path`, with its libraries.
     pub fn module(&self, bytes: &[u8], path: &Path) -> Result<Module, Failure> {
         let name = |path: &Path| if path == "-" { "<stdin>".into() } else { path.display().to_string() };
-        let mut module = wavelift::read(bytes, &name(path), self.default_mode(true))?;
+        let mut module = Module::parse_with(bytes, &name(path), &self.parse_options(true))?;
         for path in &self.link {
-            wavelift::link(&mut module, wavelift::read(&read_input(path)?, &name(path), self.default_mode(false))?);
+            module.link(Module::parse_with(read_input(path)?, &name(path), &self.parse_options(false))?);
         }
         Ok(module)
     }

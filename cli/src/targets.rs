@@ -16,7 +16,7 @@ pub struct Args {
 
 pub fn run(args: &Args, out: &mut impl Write) -> Result<(), Failure> {
     if args.features {
-        return Ok(out.write_all(wavelift::support_table().as_bytes())?);
+        return Ok(out.write_all(wavelift::internal::support_table().as_bytes())?);
     }
     for target in Target::all() {
         writeln!(out, "{:<9}{:<8}wave{}", target.to_string(), target.generation(), target.wave_size())?;

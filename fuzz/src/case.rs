@@ -6,9 +6,10 @@ use std::{fs, io};
 
 use fastrand::Rng;
 use serde_json::json;
-use wavelift::ir::{Module, Value};
-use wavelift::{Stress, Target};
+use wavelift::Target;
+use wavelift::internal::Stress;
 use wavelift_emu::{Argument, Launch};
+use wavelift_ir::{Module, Value};
 use wavelift_opt::OptionalPasses;
 
 use crate::generate;

@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use wavelift::ir::Error;
-use wavelift::ir::interp::{self, Finished};
 use wavelift_emu::{Argument, Launch};
+use wavelift_ir::Error;
+use wavelift_ir::interp::{self, Finished};
 
 use crate::Case;
 
@@ -46,7 +46,11 @@ impl Expected {
             Argument::Buffer(bytes) => interp::Argument::Buffer(bytes),
         });
         let launch = interp::Launch { kernel, grid, block, dynamic_lds, args: &args.collect::<Vec<_>>() };
-        let options = interp::Options { seed, max_steps: INTERPRETER_STEPS, ..case.target.interpreter_options() };
+        let options = interp::Options {
+            seed,
+            max_steps: INTERPRETER_STEPS,
+            ..wavelift::internal::interpreter_options(&case.target)
+        };
         interp::run(&case.module, &launch, &options).map(Expected)
     }
 

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
-use wavelift::{Compiler, Options};
+use wavelift::{Compiler, Options, internal};
 use wavelift_emu::{Error, Settings};
 
 use crate::{Case, Expected};
@@ -60,7 +60,7 @@ impl Judge {
     }
 
     fn first_problem(&mut self, case: &Case) -> Result<(), Verdict> {
-        wavelift::ir::verify(&case.module).map_err(|error| Verdict::Undefined(error.to_string()))?;
+        wavelift_ir::verify(&case.module).map_err(|error| Verdict::Undefined(error.to_string()))?;
         let code = self.compile(case).map_err(Verdict::NotCompiled)?;
         let expected = interpret(case, 0).map_err(Verdict::Undefined)?;
         let outcome = emulate(case, &code, &expected);
@@ -73,7 +73,8 @@ impl Judge {
     fn compile(&mut self, case: &Case) -> Result<Vec<u8>, String> {
         let mut options = Options::default();
         options.stress = case.stress;
-        let compiled = catching(|| self.compiler.compile(case.module.clone(), &case.target, &options));
+        let compiled =
+            catching(|| self.compiler.compile(internal::from_ir(case.module.clone()), &case.target, &options));
         let compiled = compiled.inspect_err(|_| self.compiler = Compiler::default())?;
         compiled.map(|compiled| compiled.bytes).map_err(|error| error.to_string())
     }

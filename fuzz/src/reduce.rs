@@ -3,8 +3,8 @@
 //! An edit may make the kernel invalid or undefined: the caller's test rejects those. What no test could see is a new
 //! race or a result that the IR leaves open, so pointers and the case's guards are never replaced or bypassed.
 
-use wavelift::ir::{Block, Exit, FuncId, Function, Op, Terminator, Type, Value};
-use wavelift::{Stress, ir::Effect};
+use wavelift::internal::Stress;
+use wavelift_ir::{Block, Effect, Exit, FuncId, Function, Op, Terminator, Type, Value};
 
 use crate::{Case, tidy};
 

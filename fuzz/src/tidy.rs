@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use wavelift::ir::{Block, Effect, Exit, FuncId, Function, Module, Op, Symbol, Value};
+use wavelift_ir::{Block, Effect, Exit, FuncId, Function, Module, Op, Symbol, Value};
 
 pub fn drop_dead_code(func: &mut Function) {
     drop_unreachable_blocks(func);

@@ -1,5 +1,5 @@
-use wavelift::ir::{BinaryOp, Op};
 use wavelift_fuzz::{Campaign, Case, Judge, Verdict, reduce, targets};
+use wavelift_ir::{BinaryOp, Op};
 
 #[test]
 fn compiled_kernels_agree_with_the_interpreter() {
@@ -31,7 +31,7 @@ fn reducing_keeps_the_wanted_property_and_little_else() {
     };
     let mut cases = (0..).map(|seed| Case::generate(seed, targets()[0]));
     let case = cases.find(|case| has_xor(case) && (150..250).contains(&case.instructions())).unwrap();
-    let reduced = reduce(case, &mut |case| has_xor(case) && wavelift::ir::verify(&case.module).is_ok());
+    let reduced = reduce(case, &mut |case| has_xor(case) && wavelift_ir::verify(&case.module).is_ok());
     assert!(has_xor(&reduced) && reduced.instructions() < 30, "{}", reduced.module);
 }
 

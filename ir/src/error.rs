@@ -20,10 +20,11 @@ pub enum ErrorKind {
     Internal,
 }
 
-/// Boxed, so that results stay small.
+/// Why an input was refused, and where. `Display` gives the place, the function, the message and the line of text.
 #[derive(Clone, Debug)]
 pub struct Error(Box<Details>);
 
+/// Boxed, so that results stay small.
 #[derive(Clone, Debug)]
 struct Details {
     kind: ErrorKind,
@@ -34,6 +35,8 @@ struct Details {
     excerpt: Option<String>,
 }
 
+/// For the compiler's own crates. The `wavelift` crate exports this type, but does not promise these.
+#[doc(hidden)]
 impl Error {
     pub fn new(kind: ErrorKind, loc: Loc, message: impl Into<String>) -> Error {
         Error(Box::new(Details { kind, message: message.into(), loc, place: None, function: None, excerpt: None }))
@@ -60,15 +63,25 @@ impl Error {
         self.0.place = self.0.place.take().or_else(|| places.find(self.0.loc));
         self
     }
+}
 
+impl Error {
+    /// Whose problem it is.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
     }
 
+    /// What is wrong, without the place. The words may change from one release to the next.
     pub fn message(&self) -> &str {
         &self.0.message
     }
 
+    /// The function in which it was found, if any.
+    pub fn function(&self) -> Option<&str> {
+        self.0.function.as_deref()
+    }
+
+    /// Where in the input it was found, if that is known.
     pub fn place(&self) -> Option<&Place> {
         self.0.place.as_ref()
     }

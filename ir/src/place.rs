@@ -6,11 +6,14 @@ use std::fmt;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Loc(pub u32);
 
-/// A place as a user would name it. A column of 0 is unknown.
+/// A place as a user would name it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Place {
+    /// The name under which the input was read, or a source file that its debug information names.
     pub file: String,
+    /// Counted from 1.
     pub line: u32,
+    /// Counted from 1, or 0 if unknown.
     pub column: u32,
 }
 

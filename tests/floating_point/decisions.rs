@@ -86,8 +86,8 @@ fn mixed_precision_where_both_types_read_denormals_alike() {
 }
 
 fn choice(kernel: &Kernel, target: &str, topic: &str) -> &'static str {
-    let explanations = kernel.compile(target, Emit::CodeObject).explanations;
-    let mut decisions = explanations.iter().map(|explanation| &explanation.decision);
+    let functions = kernel.compile(target, Emit::CodeObject).functions;
+    let mut decisions = functions.iter().flat_map(|function| &function.decisions);
     decisions.find(|decision| decision.topic == topic).map_or("", |decision| decision.choice)
 }
 
@@ -184,10 +184,8 @@ fn dot2_on_each_target_both_ways() {
         dot_product("contract afn").gives(target, tiny, 0xac80_0000);
         dot_product("afn").expect(target, "v_dot2", 0);
     }
-    let explanations = dot_product("contract").compile("gfx950", Emit::CodeObject).explanations;
-    assert!(
-        explanations.iter().any(|explanation| explanation.decision.reason.contains("does not round like two FMAs"))
-    );
+    let functions = dot_product("contract").compile("gfx950", Emit::CodeObject).functions;
+    assert!(functions[0].decisions.iter().any(|decision| decision.reason.contains("does not round like two FMAs")));
 }
 
 #[test]

@@ -1,7 +1,6 @@
 //! Wraps a few lines of LLVM IR in a kernel, compiles it and runs it.
 
-use wavelift::ir::FpMode;
-use wavelift::{Compiled, Compiler, Contract, Emit, Options};
+use wavelift::{Compiled, Compiler, Contract, Emit, Module, Options};
 use wavelift_emu::{Approximation, Argument, Launch, Settings};
 
 pub const TARGETS: [&str; 6] = ["gfx1100", "gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1201"];
@@ -102,7 +101,7 @@ impl Kernel {
     pub fn try_compile(&self, target: &str, emit: Emit) -> Result<Compiled, wavelift::Error> {
         let mut options = Options::default();
         (options.emit, options.contract, options.explain) = (emit, self.contract, true);
-        let module = wavelift::read(self.text().as_bytes(), "kernel.ll", FpMode::default())?;
+        let module = Module::parse(self.text(), "kernel.ll")?;
         Compiler::default().compile(module, &target.parse()?, &options)
     }
 

@@ -14,7 +14,8 @@ fn is_switch(line: &str) -> bool {
 
 /// The switches in the assembly, which must be as many as the compiler reports.
 fn switches(kernel: &Kernel, target: &str) -> usize {
-    let reported: u32 = kernel.compile(target, Emit::CodeObject).mode_switches.iter().map(|(_, count)| count).sum();
+    let reported: u32 =
+        kernel.compile(target, Emit::CodeObject).functions.iter().map(|function| function.mode_switches).sum();
     assert_eq!(kernel.assembly(target).lines().filter(|line| is_switch(line)).count(), reported as usize);
     reported as usize
 }

@@ -1,7 +1,7 @@
 //! The arguments on a `RUN` line: how their contents are made, and how results are compared.
 
-use wavelift::ir::interp::Finished;
 use wavelift_emu::Argument;
+use wavelift_ir::interp::Finished;
 
 use crate::Verdict;
 

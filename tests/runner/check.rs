@@ -3,10 +3,10 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::Command;
 
-use wavelift::ir::interp::{self, Finished};
-use wavelift::ir::{FpMode, Module};
-use wavelift::{Compiler, Emit, Options, Stress};
+use wavelift::internal::{self, Stress};
+use wavelift::{Compiler, Emit, Module, Options};
 use wavelift_emu::{Approximation, Argument, Settings};
+use wavelift_ir::interp::{self, Finished};
 use wavelift_opt::OptionalPasses;
 
 use crate::Verdict;
@@ -32,8 +32,8 @@ fn conditions() -> [(&'static str, Stress, Settings); 3] {
 }
 
 fn read(text: &[u8], name: &str) -> Verdict<Module> {
-    let module = wavelift::read(text, name, FpMode::default())?;
-    wavelift::ir::verify(&module)?;
+    let module = Module::parse(text, name)?;
+    module.verify()?;
     Ok(module)
 }
 
@@ -44,8 +44,12 @@ fn interpret(module: &Module, run: &Run, machine: Machine) -> Verdict<Finished> 
         Argument::Buffer(bytes) => interp::Argument::Buffer(bytes),
     });
     let (grid, block, dynamic_lds, args) = (launch.grid, launch.block, launch.dynamic_lds, &args.collect::<Vec<_>>());
-    let options = interp::Options { max_steps: 1_000_000, ..machine.target.interpreter_options() };
-    Ok(interp::run(module, &interp::Launch { kernel: &launch.kernel, grid, block, dynamic_lds, args }, &options)?)
+    let options = interp::Options { max_steps: 1_000_000, ..internal::interpreter_options(&machine.target) };
+    Ok(interp::run(
+        internal::ir(module),
+        &interp::Launch { kernel: &launch.kernel, grid, block, dynamic_lds, args },
+        &options,
+    )?)
 }
 
 fn judge(run: &Run, found: &[Vec<u8>], reference: &Finished) -> Verdict {
@@ -143,7 +147,7 @@ impl<'a> Trial<'a> {
 }
 
 fn expect_refusal(case: &Case, machine: Machine, compiler: &mut Compiler, text: &str) -> Verdict {
-    let module = wavelift::read(case.source.as_bytes(), &case.file_name, FpMode::default());
+    let module = Module::parse(&case.source, &case.file_name);
     match module.and_then(|module| compiler.compile(module, &machine.target, &Options::default())) {
         Err(error) if error.to_string().contains(text) => Ok(()),
         Err(error) => Err(format!("the refusal does not say `{text}`: {error}").into()),

@@ -2,7 +2,7 @@
 //! one that may be flushed) is replaced by a constant before anything can look at it.
 
 use fastrand::Rng;
-use wavelift::ir::{
+use wavelift_ir::{
     BinaryOp, CastOp, Denormal, FloatCond, FloatOp, FpMode, Op, Rounding, Scalar, Type, TypeMode, Value,
 };
 

@@ -1,6 +1,6 @@
 //! Statements, control flow and calls.
 
-use wavelift::ir::{
+use wavelift_ir::{
     AddrSpace, BinaryOp, Block, Edge, Exit, IntCond, Intrinsic, Memory, Op, Symbol, Terminator, Type, Value,
 };
 

@@ -1,6 +1,6 @@
 //! Integer expressions, weighted towards the shapes that selection fuses.
 
-use wavelift::ir::{BinaryOp, CastOp, Flags, IntCond, Intrinsic, Op, Overflow, Type, UnaryOp, Value};
+use wavelift_ir::{BinaryOp, CastOp, Flags, IntCond, Intrinsic, Op, Overflow, Type, UnaryOp, Value};
 
 use super::values::edge_integer;
 use super::{Writer, pick};

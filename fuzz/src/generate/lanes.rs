@@ -1,6 +1,6 @@
 //! Operations across lanes. None reads an inactive lane, unless it says what that gives.
 
-use wavelift::ir::{BinaryOp, CastOp, Intrinsic, Reduction, Type, Value};
+use wavelift_ir::{BinaryOp, CastOp, Intrinsic, Reduction, Type, Value};
 
 use super::{Writer, pick};
 

@@ -1,6 +1,6 @@
 //! Loads, stores and atomics.
 
-use wavelift::ir::{
+use wavelift_ir::{
     AddrSpace, AtomicOp, BinaryOp, CastOp, Flags, Intrinsic, MemFlags, Memory, Op, Ordering, Scope, Type, Value,
 };
 

@@ -15,11 +15,11 @@ mod values;
 use std::collections::{HashMap, HashSet};
 
 use fastrand::Rng;
-use wavelift::ir::{
+use wavelift_emu::{Argument, Launch};
+use wavelift_ir::{
     AddrSpace, AtomicOp, Axis, BinaryOp, Builder, FuncId, Function, Global, Inlining, Intrinsic, Module, Op, Param,
     Symbol, Type, Value,
 };
-use wavelift_emu::{Argument, Launch};
 
 const KERNEL: &str = "main";
 /// The bytes of a row that random accesses touch. In global memory the hash comes after them.

@@ -1,7 +1,7 @@
 //! Types, constants, the pool of values, vectors and the hash.
 
 use fastrand::Rng;
-use wavelift::ir::{BinaryOp, CastOp, Op, Type, Value};
+use wavelift_ir::{BinaryOp, CastOp, Op, Type, Value};
 
 use super::{Recipe, Writer, floats, pick};
 

@@ -10,14 +10,15 @@ mod names;
 mod parse;
 mod print;
 
+pub use names::op_named;
 pub use parse::parse;
 
 /// The version of the format that is written, and the newest that is read.
 const VERSION: u32 = 1;
 
 const MAX_TEXT_BYTES: usize = 64 << 20;
-const MAX_GLOBAL_BYTES: u64 = 1 << 30;
-const MAX_LANES: u16 = 1024;
+pub const MAX_GLOBAL_BYTES: u64 = 1 << 30;
+pub const MAX_LANES: u16 = 1024;
 /// Also the most parameters of a function, and the most cases of a switch.
-const MAX_OPERANDS: usize = u16::MAX as usize;
+pub const MAX_OPERANDS: usize = u16::MAX as usize;
 const MAX_LITERAL_LENGTH: usize = 200;

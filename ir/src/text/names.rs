@@ -210,6 +210,11 @@ pub(super) fn access_mut(op: &mut Op) -> Option<&mut Memory> {
     }
 }
 
+/// The operation with this name. An access is plain and unaligned; a callee or a text is number 0.
+pub fn op_named(name: &str) -> Option<Op> {
+    lookup(OPS, name).or_else(|| composed_op(name))
+}
+
 /// The operation with a name that is not in [`OPS`]. What follows the name gives a callee, a text or an alignment.
 pub(super) fn composed_op(name: &str) -> Option<Op> {
     let (family, variant) = name.split_once('.').unwrap_or((name, ""));

@@ -77,7 +77,7 @@ pub fn support_table() -> String {
 mod tests {
     #[test]
     fn the_manual_has_the_current_table() {
-        let manual = include_str!("../docs/targets.md").replace("\r\n", "\n");
+        let manual = include_str!("../../docs/targets.md").replace("\r\n", "\n");
         assert!(manual.contains(&super::support_table()), "paste in the output of `wavelift targets --features`");
     }
 }

@@ -1,0 +1,41 @@
+//! What the project's own command line, fuzzer and tests need beyond the public API.
+//!
+//! **Nothing here is covered by semantic versioning.** Any release may change or remove it.
+
+mod stress;
+mod support;
+
+pub use stress::Stress;
+pub use support::support_table;
+use wavelift_ir::interp::{self, Architecture};
+use wavelift_isa::InstructionSet;
+
+use crate::{Module, Target};
+
+/// Makes a module of IR that was built or changed directly.
+pub fn from_ir(module: wavelift_ir::Module) -> Module {
+    Module(module)
+}
+
+/// The IR of a module.
+pub fn ir(module: &Module) -> &wavelift_ir::Module {
+    &module.0
+}
+
+/// Takes the IR out of a module.
+pub fn into_ir(module: Module) -> wavelift_ir::Module {
+    module.0
+}
+
+/// Settings with which the interpreter gives intrinsics the meaning that they have on `target`.
+pub fn interpreter_options(target: &Target) -> interp::Options {
+    let architecture = match target.0.instruction_set {
+        InstructionSet::Gfx90a => Architecture::Cdna2,
+        InstructionSet::Gfx942 => Architecture::Cdna3,
+        InstructionSet::Gfx950 => Architecture::Cdna4,
+        InstructionSet::Gfx1030 => Architecture::Rdna2,
+        InstructionSet::Gfx1100 | InstructionSet::Gfx1150 => Architecture::Rdna3,
+        InstructionSet::Gfx1200 => Architecture::Rdna4,
+    };
+    interp::Options::new(architecture, target.0.wave_size)
+}

@@ -1,0 +1,86 @@
+//! Reading and joining modules.
+
+use std::fmt;
+
+use wavelift_ir::{self as ir, Loc};
+
+use crate::{Error, ErrorKind, FpMode};
+
+/// Kernels, with the functions and variables that they use. It comes from [`Module::parse`] or from a
+/// [`ModuleBuilder`](crate::build::ModuleBuilder).
+///
+/// A compile consumes it, so clone it to compile for several targets. `Display` writes it in wavelift's text form.
+#[derive(Clone)]
+pub struct Module(pub(crate) ir::Module);
+
+/// How to read a module. Start from the default and set fields.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ParseOptions {
+    /// A function takes from this whatever it does not say of its own mode.
+    pub mode: FpMode,
+}
+
+impl Module {
+    /// Reads IR text: wavelift's own if `name` ends in `.wl` or the text starts with its version line, and otherwise
+    /// LLVM's. `name` stands for the text in errors and other places; no file is opened.
+    ///
+    /// ```
+    /// use wavelift::{ErrorKind, Module};
+    ///
+    /// let error = Module::parse("wavelift 1\nkernel @k() {\n  leap\n}", "k.wl").unwrap_err();
+    /// assert_eq!(error.kind(), ErrorKind::Syntax);
+    /// assert_eq!(error.place().map(|place| (place.file.as_str(), place.line)), Some(("k.wl", 3)));
+    /// ```
+    pub fn parse(text: impl AsRef<[u8]>, name: &str) -> Result<Module, Error> {
+        Module::parse_with(text, name, &ParseOptions::default())
+    }
+
+    /// Like [`Module::parse`], with options.
+    ///
+    /// ```
+    /// use wavelift::{Floats, Module, ParseOptions, Rounding};
+    ///
+    /// let mut options = ParseOptions::default();
+    /// options.mode = options.mode.with_rounding(Floats::All, Rounding::Up);
+    /// let module = Module::parse_with("define amdgpu_kernel void @k() { ret void }", "k.ll", &options)?;
+    /// assert!(module.to_string().contains("round=up"));
+    /// # Ok::<(), wavelift::Error>(())
+    /// ```
+    pub fn parse_with(text: impl AsRef<[u8]>, name: &str, options: &ParseOptions) -> Result<Module, Error> {
+        read(text.as_ref(), name, options).map(Module)
+    }
+
+    /// Takes from `library` the definitions that this module calls or names.
+    pub fn link(&mut self, library: Module) {
+        wavelift_opt::link(&mut self.0, library.0);
+    }
+
+    /// Checks types and dominance, as every compile does first.
+    pub fn verify(&self) -> Result<(), Error> {
+        ir::verify(&self.0)
+    }
+}
+
+fn read(bytes: &[u8], name: &str, options: &ParseOptions) -> Result<ir::Module, Error> {
+    let default_mode = options.mode.0;
+    let start = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii_start();
+    if !name.ends_with(".wl") && !start.starts_with(b"wavelift") {
+        return wavelift_llvm::parse_bytes(bytes, name, &wavelift_llvm::Options { default_mode });
+    }
+    let not_text = |error| Error::new(ErrorKind::Syntax, Loc::default(), format!("{name} is not UTF-8 text: {error}"));
+    ir::text::parse(str::from_utf8(bytes).map_err(not_text)?, name, default_mode)
+}
+
+impl fmt::Display for Module {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.0)
+    }
+}
+
+impl fmt::Debug for Module {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let names = Vec::from_iter(self.0.functions.values().map(|func| &func.name));
+        f.debug_struct("Module").field("functions", &names).finish_non_exhaustive()
+    }
+}
