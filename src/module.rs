@@ -19,6 +19,9 @@ pub struct Module(pub(crate) ir::Module);
 pub struct ParseOptions {
     /// A function takes from this whatever it does not say of its own mode.
     pub mode: FpMode,
+    /// Keep the source lines that LLVM's `!dbg` gives, for [`Options::debug_info`](crate::Options::debug_info) and for
+    /// the places of decisions. They are otherwise skipped, which is faster.
+    pub debug_info: bool,
 }
 
 impl Module {
@@ -66,7 +69,11 @@ fn read(bytes: &[u8], name: &str, options: &ParseOptions) -> Result<ir::Module, 
     let default_mode = options.mode.0;
     let start = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii_start();
     if !name.ends_with(".wl") && !start.starts_with(b"wavelift") {
-        return wavelift_llvm::parse_bytes(bytes, name, &wavelift_llvm::Options { default_mode });
+        return wavelift_llvm::parse_bytes(
+            bytes,
+            name,
+            &wavelift_llvm::Options { default_mode, debug_info: options.debug_info },
+        );
     }
     let not_text = |error| Error::new(ErrorKind::Syntax, Loc::default(), format!("{name} is not UTF-8 text: {error}"));
     ir::text::parse(str::from_utf8(bytes).map_err(not_text)?, name, default_mode)

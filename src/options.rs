@@ -48,6 +48,9 @@ pub struct Options {
     pub emit: Emit,
     /// When a multiply and an add may become one FMA.
     pub contract: Contract,
+    /// Write DWARF line tables and subprograms. It changes no instruction. The lines are those of LLVM's `!dbg` if
+    /// the module was read with [`ParseOptions::debug_info`](crate::ParseOptions::debug_info), and otherwise its own.
+    pub debug_info: bool,
     /// Fill in [`FunctionReport::decisions`](crate::FunctionReport::decisions).
     pub explain: bool,
     /// Fill in [`Compiled::pass_times`](crate::Compiled::pass_times).

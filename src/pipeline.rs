@@ -55,11 +55,16 @@ impl Compiler {
             Emit::Object => Some(Format::Object),
             Emit::Assembly => Some(Format::Assembly),
         };
+        if job.options.debug_info {
+            module.describe_by_own_lines();
+        }
         let modes = self.optimize(module, job)?;
         let Some(format) = format else { return Ok(module.to_string().into_bytes()) };
         let machine = self.lower(module, modes, job)?;
-        let output =
-            self.emitter.emit(&machine, job.target, format, &mut |pass| job.stopwatch.lap(pass)).map_err(|error| {
+        let output = self
+            .emitter
+            .emit(&machine, &module.places.debug, job.target, format, &mut |pass| job.stopwatch.lap(pass))
+            .map_err(|error| {
                 let kind = match error {
                     wavelift_emit::Error::Internal { .. } => ErrorKind::Internal,
                     wavelift_emit::Error::Name { .. } => ErrorKind::Invalid,
@@ -119,6 +124,7 @@ impl Compiler {
                 Error::new(if is_bug { ErrorKind::Internal } else { ErrorKind::Limit }, func.loc, error.to_string())
             })?;
             stopwatch.lap("allocate registers");
+            code.debug_loc = options.debug_info.then_some(func.loc.0);
             functions.push(code);
         }
         Ok(machine::Module { functions, data: linkage.data, code_object_version })

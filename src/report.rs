@@ -62,7 +62,7 @@ pub struct FunctionReport {
     pub name: String,
     /// The instructions in it that change the floating-point mode.
     pub mode_switches: u32,
-    /// With [`Options::explain`](crate::Options::explain), its decisions, in the order of the input.
+    /// With [`Options::explain`](crate::Options::explain), its decisions, in the order of their places.
     pub decisions: Vec<Decision>,
 }
 
@@ -87,7 +87,7 @@ pub struct FunctionReport {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Decision {
-    /// Where the operation is in the input.
+    /// Where the operation is in the source program if the module says so, and otherwise in the input.
     pub place: Option<Place>,
     /// The question, such as "division".
     pub topic: &'static str,
@@ -120,7 +120,7 @@ impl Record {
     pub fn explain(&mut self, function: &str, places: &Places, decisions: Vec<wavelift_lower::Decision>) {
         if !decisions.is_empty() {
             let placed = decisions.into_iter().map(|decision| {
-                let place = places.find(decision.loc);
+                let place = places.find_source(decision.loc);
                 (decision, place)
             });
             self.decisions.entry(function.to_owned()).or_default().extend(placed);
@@ -153,11 +153,12 @@ impl Record {
 }
 
 fn count_copies(mut taken: Vec<(wavelift_lower::Decision, Option<Place>)>) -> Vec<Decision> {
-    taken.sort_by_key(|(decision, _)| decision.loc);
+    taken.sort_by(|(_, one), (_, other)| one.cmp(other));
     let (mut decisions, mut positions) = (Vec::new(), HashMap::new());
     for (decision, place) in taken {
         let wavelift_lower::Decision { topic, ty, choice, reason, unlock, instructions, switches, .. } = decision;
-        let position = *positions.entry(decision).or_insert_with(|| {
+        let key = (wavelift_lower::Decision { loc: Default::default(), ..decision }, place.clone());
+        let position = *positions.entry(key).or_insert_with(|| {
             let ty = Type(ty);
             decisions.push(Decision { place, topic, ty, choice, reason, unlock, instructions, switches, copies: 0 });
             decisions.len() - 1

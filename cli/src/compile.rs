@@ -21,6 +21,9 @@ pub struct Args {
     /// What to write
     #[arg(long, value_name = "KIND", default_value = "hsaco")]
     emit: EmitWord,
+    /// Write DWARF line tables and subprograms, from the input's !dbg or else its own lines
+    #[arg(short = 'g', long)]
+    debug_info: bool,
     /// Print each kernel's resources and each pass's time to standard error
     #[arg(long)]
     report: bool,
@@ -44,10 +47,11 @@ enum EmitWord {
 
 pub fn run(args: &Args, out: &mut impl Write) -> Result<(), Failure> {
     let start = Instant::now();
-    let module = args.source.module(&read_input(&args.input)?, &args.input)?;
+    let module = args.source.module(&read_input(&args.input)?, &args.input, args.debug_info)?;
     let reading = start.elapsed();
     let target = args.source.target(&module)?;
     let mut options = args.source.options();
+    options.debug_info = args.debug_info;
     options.time_passes = args.report;
     options.emit = match args.emit {
         EmitWord::Hsaco => Emit::CodeObject,

@@ -22,7 +22,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, out: &mut impl Write) -> Result<(), Failure> {
-    let module = args.source.module(&read_input(&args.input)?, &args.input)?;
+    let module = args.source.module(&read_input(&args.input)?, &args.input, true)?;
     let target = args.source.target(&module)?;
     let mut options = args.source.options();
     options.explain = true;
@@ -68,6 +68,7 @@ fn as_json(decision: &Decision) -> serde_json::Value {
     json!({
         "file": place.map(|place| &place.file),
         "line": place.map(|place| place.line),
+        "column": place.map(|place| place.column).filter(|&column| column > 0),
         "topic": topic,
         "type": ty.to_string(),
         "copies": copies,

@@ -76,9 +76,11 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<(), Failure> {
         (true, true) => return Err(Failure::in_file(&args.file, "--interpret takes IR, and this is a code object")),
         (false, true) => interpret(args, &input, &file)?,
         (false, false) if is_named_as_ir || args.source.names_target() => {
-            let module = args.source.module(&input, &args.file)?;
+            let module = args.source.module(&input, &args.file, true)?;
             let target = args.source.target(&module)?;
-            emulate(args, &Compiler::default().compile(module, &target, &args.source.options())?.bytes, &file)?
+            let mut options = args.source.options();
+            options.debug_info = true;
+            emulate(args, &Compiler::default().compile(module, &target, &options)?.bytes, &file)?
         }
         _ => emulate(args, &input, &file)?,
     };
@@ -86,7 +88,7 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<(), Failure> {
 }
 
 fn interpret(args: &Args, text: &[u8], file: &LaunchFile) -> Result<Verdict, Failure> {
-    let mut module = internal::into_ir(args.source.module(text, &args.file)?);
+    let mut module = internal::into_ir(args.source.module(text, &args.file, false)?);
     module.target.get_or_insert_with(|| INTERPRETED_TARGET.to_owned());
     let module = internal::from_ir(module);
     module.verify()?;

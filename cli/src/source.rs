@@ -62,8 +62,9 @@ impl From<wavelift::Error> for Failure {
 }
 
 impl Args {
-    fn parse_options(&self, with_rounding: bool) -> ParseOptions {
+    fn parse_options(&self, with_rounding: bool, debug_info: bool) -> ParseOptions {
         let mut options = ParseOptions::default();
+        options.debug_info = debug_info;
         for (floats, denormals, rounding) in
             [(Floats::All, self.denormal_fp_math, self.round), (Floats::F32, self.denormal_fp_math_f32, self.round_f32)]
         {
@@ -78,11 +79,11 @@ impl Args {
     }
 
     /// The module in `bytes`, which came from `path`, with its libraries.
-    pub fn module(&self, bytes: &[u8], path: &Path) -> Result<Module, Failure> {
+    pub fn module(&self, bytes: &[u8], path: &Path, debug_info: bool) -> Result<Module, Failure> {
         let name = |path: &Path| if path == "-" { "<stdin>".into() } else { path.display().to_string() };
-        let mut module = Module::parse_with(bytes, &name(path), &self.parse_options(true))?;
+        let mut module = Module::parse_with(bytes, &name(path), &self.parse_options(true, debug_info))?;
         for path in &self.link {
-            module.link(Module::parse_with(read_input(path)?, &name(path), &self.parse_options(false))?);
+            module.link(Module::parse_with(read_input(path)?, &name(path), &self.parse_options(false, debug_info))?);
         }
         Ok(module)
     }

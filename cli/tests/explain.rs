@@ -35,7 +35,7 @@ fn text_gives_the_place_the_cost_the_reason_and_the_way_out() {
 #[test]
 fn json_says_the_same() {
     let decision = json!({
-        "file": "ratios.ll", "line": 3, "topic": "division", "type": "f32", "copies": 2,
+        "file": "ratios.ll", "line": 3, "column": null, "topic": "division", "type": "f32", "copies": 2,
         "choice": "full division", "instructions": 11, "switches": 2,
         "reason": "no `afn` and no `!fpmath`", "unlock": "`afn`, or `!fpmath` of 2.5 ulp",
     });

@@ -21,6 +21,15 @@ pub struct Encoded {
     /// In ascending order.
     pub(crate) references: Vec<Reference>,
     pub(crate) instructions: u32,
+    /// In ascending order, and empty unless debug information is asked for.
+    pub(crate) rows: Vec<Row>,
+}
+
+/// The code from `offset` to the next row comes from `loc`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Row {
+    pub offset: u32,
+    pub loc: u32,
 }
 
 /// A literal that is half of the distance from itself, or from address 0, to a symbol plus the addend.
@@ -57,6 +66,7 @@ struct Encoder<'a> {
 pub(crate) fn encode(code: &mut Code, function: &Function, target: &Target) -> Result<Option<Encoded>, Error> {
     let mut encoder = Encoder { target, out: Encoded::default(), error: None };
     encoder.out.bytes.reserve(8 * code.slots.len() + PRELOADED_ENTRY);
+    encoder.out.rows.extend(function.debug_loc.map(|loc| Row { offset: 0, loc }));
     match &function.kernel {
         None => prefix::for_each_entry_wait(target, |wait| encoder.push(&[wait])),
         Some(kernel) if kernel.inputs.preloaded_dwords > 0 => encoder.load_preloaded_arguments(&kernel.inputs),
@@ -95,6 +105,15 @@ impl Encoder<'_> {
         }
     }
 
+    /// An instruction that comes from nowhere goes with the one before it, and a wait with the one that needs it.
+    fn start_row(&mut self, loc: u32) {
+        let (offset, rows) = (self.out.bytes.len() as u32, &mut self.out.rows);
+        if loc != 0 && rows.last().is_some_and(|last| last.loc != loc) {
+            rows.pop_if(|last| last.offset == offset);
+            rows.push(Row { offset, loc });
+        }
+    }
+
     /// Returns the offset of each label, and the fields that depend on them.
     fn push_slots(&mut self, slots: &[Slot]) -> (Vec<usize>, Vec<Jump>) {
         let (mut labels, mut jumps) = (Vec::new(), Vec::new());
@@ -102,6 +121,9 @@ impl Encoder<'_> {
         let (mut program_counter, mut long_field) = (0, 0);
         for (at, slot) in slots.iter().enumerate() {
             let inst = &slot.inst;
+            if !self.out.rows.is_empty() && !slot.is(Kind::FENCE | Kind::SECOND_HALF) {
+                self.start_row(inst.loc);
+            }
             if !slot.prefix.is_empty() {
                 slot.prefix.for_each(inst, self.target, |before| self.push(&[before]));
             }

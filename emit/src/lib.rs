@@ -23,6 +23,7 @@ mod slot;
 mod vcc;
 mod waits;
 
+use wavelift_ir::debug::DebugInfo;
 use wavelift_isa::Target;
 use wavelift_isa::machine::{Function, Module};
 
@@ -46,12 +47,13 @@ impl Emitter {
     pub fn emit(
         &mut self,
         module: &Module,
+        debug: &DebugInfo,
         target: &Target,
         format: Format,
         after: AfterPass,
     ) -> Result<Output, Error> {
         let functions = module.functions.iter().map(|function| self.function(function, target, after));
-        let output = link(module, &functions.collect::<Result<Vec<_>, _>>()?, target, format)?;
+        let output = link(module, &functions.collect::<Result<Vec<_>, _>>()?, debug, target, format)?;
         after("write the file");
         Ok(output)
     }

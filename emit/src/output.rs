@@ -2,11 +2,13 @@
 
 mod assembly;
 mod descriptor;
+mod dwarf;
 mod elf;
 mod image;
 mod metadata;
 mod resources;
 
+use wavelift_ir::debug::DebugInfo;
 use wavelift_isa::machine::{Data, Module, SymbolId};
 use wavelift_isa::{Features, Target};
 
@@ -38,15 +40,23 @@ pub struct Output {
     pub kernels: Vec<Resources>,
 }
 
-/// Writes the file, given what [`crate::Emitter::function`] made of each of the module's functions.
-pub fn link(module: &Module, code: &[Encoded], target: &Target, format: Format) -> Result<Output, Error> {
+/// Writes the file, given what [`crate::Emitter::function`] made of each of the module's functions. Those with a
+/// `debug_loc` are described in DWARF, with the places that `debug` gives.
+pub fn link(
+    module: &Module,
+    code: &[Encoded],
+    debug: &DebugInfo,
+    target: &Target,
+    format: Format,
+) -> Result<Output, Error> {
     check_names(module)?;
     let kernels = resources::of_kernels(module, code, target)?;
     let metadata = metadata::describe(module, &kernels, target);
+    let dwarf = dwarf::describe(module, code, debug, data_symbol(module, module.data.len() + kernels.len()));
     let bytes = match format {
-        Format::Assembly => assembly::write(module, code, &kernels, &metadata, target).into_bytes(),
+        Format::Assembly => assembly::write(module, code, &kernels, &metadata, dwarf.as_ref(), target).into_bytes(),
         Format::CodeObject | Format::Object => {
-            let image = Image::new(module, code, &kernels, target)?;
+            let image = Image::new(module, code, &kernels, dwarf, target)?;
             let header = elf::Header {
                 flags: target.elf_flags(),
                 code_object_version: module.code_object_version,
@@ -76,17 +86,31 @@ fn check_names(module: &Module) -> Result<(), Error> {
     Ok(())
 }
 
-/// The sections that are loaded, in the order of their addresses.
+/// The sections that are loaded, in the order of their addresses, and then those that are not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Section {
     Rodata,
     Text,
     Data,
     Bss,
+    DebugAbbrev,
+    DebugInfo,
+    DebugRanges,
+    DebugLine,
 }
 
 impl Section {
-    const ALL: [Section; 4] = [Section::Rodata, Section::Text, Section::Data, Section::Bss];
+    const LOADED: [Section; 4] = [Section::Rodata, Section::Text, Section::Data, Section::Bss];
+    const DEBUG: [Section; 4] = [Section::DebugAbbrev, Section::DebugInfo, Section::DebugRanges, Section::DebugLine];
+    const COUNT: usize = Section::LOADED.len() + Section::DEBUG.len();
+
+    fn all() -> impl Iterator<Item = Section> {
+        Section::LOADED.into_iter().chain(Section::DEBUG)
+    }
+
+    fn is_loaded(self) -> bool {
+        (self as usize) < Section::LOADED.len()
+    }
 
     fn of(data: &Data) -> Section {
         if !data.pointers.is_empty() {
@@ -102,11 +126,19 @@ impl Section {
     }
 
     fn name(self) -> &'static str {
+        &self.relocations_name()[".rela".len()..]
+    }
+
+    fn relocations_name(self) -> &'static str {
         match self {
-            Section::Rodata => ".rodata",
-            Section::Text => ".text",
-            Section::Data => ".data",
-            Section::Bss => ".bss",
+            Section::Rodata => ".rela.rodata",
+            Section::Text => ".rela.text",
+            Section::Data => ".rela.data",
+            Section::Bss => ".rela.bss",
+            Section::DebugAbbrev => ".rela.debug_abbrev",
+            Section::DebugInfo => ".rela.debug_info",
+            Section::DebugRanges => ".rela.debug_rnglists",
+            Section::DebugLine => ".rela.debug_line",
         }
     }
 }

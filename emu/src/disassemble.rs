@@ -7,14 +7,15 @@ use object::{LittleEndian as LE, elf};
 use wavelift_isa::{Decoded, Features, Immediate, Target, Text, decode, encode};
 
 use crate::Error;
-use crate::load::{Descriptor, Header, read_header};
+use crate::load::{DebugSections, Descriptor, Header, Lines, SourceLine, read_header, section_start};
 
 /// Longer runs of one word are padding, and shown on one line.
 const LONGEST_REPEAT: usize = 8;
 
 /// Lists the code of a code object or a relocatable object, as text that `llvm-mc` assembles to the same bytes.
 ///
-/// The first line gives the assembler's options. Words that are no instruction are listed as data.
+/// The first line gives the assembler's options. Words that are no instruction are listed as data. If the file has
+/// debug information, a comment gives the source line wherever it changes.
 pub fn disassemble(file: &[u8]) -> Result<String, Error> {
     let (header, mut target) = read_header(file)?;
     let sections = header.sections(LE, file)?;
@@ -25,6 +26,8 @@ pub fn disassemble(file: &[u8]) -> Result<String, Error> {
     let (name, lanes) = (target.name, target.wave_size);
     let mut out = format!("// llvm-mc -triple=amdgcn-amd-amdhsa -mcpu={name} -mattr=+wavefrontsize{lanes}\n");
     let mut taken = HashSet::new();
+    let debug = DebugSections::read(header, &sections, file);
+    let lines = debug.lines();
     for (index, section) in sections.enumerate().filter(|(_, it)| it.sh_flags(LE) & u64::from(elf::SHF_EXECINSTR) != 0)
     {
         let mut names = BTreeMap::new();
@@ -39,8 +42,15 @@ pub fn disassemble(file: &[u8]) -> Result<String, Error> {
             b".text" => "\t.text\n".into(),
             name => format!("\t.section {}, \"ax\"\n", symbol_text(name)),
         };
-        let code =
-            Code { target, bytes: section.data(LE, file)?, address: section.sh_addr(LE), section: index.0, names };
+        let code = Code {
+            target,
+            bytes: section.data(LE, file)?,
+            address: section.sh_addr(LE),
+            section: index.0,
+            names,
+            lines: lines.as_ref(),
+            debug_address: section_start(header, index, section),
+        };
         code.list(&mut out);
     }
     Ok(out)
@@ -84,6 +94,9 @@ struct Code<'a> {
     section: usize,
     /// The functions, by offset.
     names: BTreeMap<usize, String>,
+    lines: Option<&'a Lines<'a>>,
+    /// Where the debug information has the section.
+    debug_address: u64,
 }
 
 impl Code<'_> {
@@ -112,6 +125,7 @@ impl Code<'_> {
         let address = |offset: usize| self.address.wrapping_add(offset as u64);
         let label = |offset| format!(".L{}_{:x}", self.section, address(offset));
         let is_marked = |offset| labelled.contains(&offset) || self.names.contains_key(&offset);
+        let mut source = Vec::new();
         for run in pieces.chunk_by(|a, b| a.1 == b.1 && a.1.len() == 4 && !is_marked(b.0)) {
             let (first, bytes, decoded) = run[0];
             if let Some(name) = self.names.get(&first) {
@@ -120,6 +134,7 @@ impl Code<'_> {
             if labelled.contains(&first) {
                 *out += &format!("{}:\n", label(first));
             }
+            self.note_source(first, &mut source, out);
             let meaning = decoded.map_or(String::new(), |it| format!(": {}", instruction_text(&self.target, &it)));
             let mut line =
                 |text: &str, offset, note: &str| *out += &format!("\t{text:<63} // {:x}{note}\n", address(offset));
@@ -138,6 +153,15 @@ impl Code<'_> {
                 }
             }
         }
+    }
+
+    /// Says where the code at `offset` comes from, unless that is `last` or unknown.
+    fn note_source(&self, offset: usize, last: &mut Vec<SourceLine>, out: &mut String) {
+        let source = self.lines.map_or_else(Vec::new, |lines| lines.at(self.debug_address.wrapping_add(offset as u64)));
+        if !source.is_empty() && source != *last {
+            *out += &format!("// {}\n", Vec::from_iter(source.iter().map(SourceLine::to_string)).join(", inlined at "));
+        }
+        *last = source;
     }
 
     /// Whether the text gives these bytes back. It does not if they have bits set that mean nothing.

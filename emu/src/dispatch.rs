@@ -9,7 +9,7 @@ use crate::cycles::Clock;
 use crate::error::{Checked, Error, Fault, FaultKind, Violation};
 use crate::exec::{Context, Reach};
 use crate::launch::Launch;
-use crate::load::CodeObject;
+use crate::load::{CodeObject, DebugSections};
 use crate::memory::{GlobalMemory, Lds, Stretch};
 use crate::program::Program;
 use crate::start::Start;
@@ -33,6 +33,7 @@ struct Dispatch<'a> {
     kernel: &'a str,
     settings: &'a Settings,
     image_address: u64,
+    debug: &'a DebugSections,
     program: Program<'a>,
     memory: GlobalMemory<'a>,
     start: Start,
@@ -54,6 +55,7 @@ impl CodeObject {
             kernel: &launch.kernel,
             settings,
             image_address: self.address(),
+            debug: &self.debug,
             program: Program::new(self, target, Limits::new(&target, &kernel.descriptor)),
             start: Start::new(&target, kernel, launch, settings, &mut memory)?,
             memory,
@@ -160,12 +162,14 @@ impl Dispatch<'_> {
     }
 
     fn fault(&self, violation: Violation, runner: &Runner, workgroup: [u32; 3], wave: u32) -> Error {
+        let pc = self.program.file_address(runner.offset);
         Error::Fault(Box::new(Fault {
             kind: violation.kind,
             message: violation.message,
             kernel: self.kernel.into(),
-            pc: self.program.file_address(runner.offset),
+            pc,
             instruction: self.program.text(runner.offset),
+            source: self.debug.lines().map_or_else(Vec::new, |lines| lines.at(pc)),
             workgroup,
             wave,
         }))

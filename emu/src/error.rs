@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::SourceLine;
+
 /// Why a run did not reach its end.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
@@ -49,6 +51,8 @@ pub struct Fault {
     pub pc: u64,
     /// The instruction as assembly text.
     pub instruction: String,
+    /// If the code object has debug information: its line, and then that of each inlined call that leads to it.
+    pub source: Vec<SourceLine>,
     pub workgroup: [u32; 3],
     /// The wave's number within its workgroup.
     pub wave: u32,
@@ -56,8 +60,14 @@ pub struct Fault {
 
 impl fmt::Display for Fault {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Fault { message, kernel, pc, instruction, workgroup, wave, .. } = self;
-        write!(out, "kernel {kernel}, pc {pc:#x}, `{instruction}`: {message} (workgroup {workgroup:?}, wave {wave})")
+        let Fault { message, kernel, pc, instruction, source, workgroup, wave, .. } = self;
+        let kernel = kernel.escape_debug();
+        write!(out, "kernel {kernel}, pc {pc:#x}, `{instruction}`: {message} (workgroup {workgroup:?}, wave {wave})")?;
+        for (depth, line) in source.iter().enumerate() {
+            write!(out, "\n  {} {line}", if depth == 0 { "at" } else { "inlined at" })?;
+            line.function.iter().try_for_each(|function| write!(out, " in {}", function.escape_debug()))?;
+        }
+        Ok(())
     }
 }
 

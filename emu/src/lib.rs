@@ -33,7 +33,7 @@ pub use disassemble::disassemble;
 pub use error::{Error, Fault, FaultKind};
 pub use float::Approximation;
 pub use launch::{Argument, Launch, LaunchFile, LaunchFileError, Mismatch};
-pub use load::CodeObject;
+pub use load::{CodeObject, SourceLine};
 
 /// The choices that the hardware or the runtime would make.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

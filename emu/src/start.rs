@@ -126,7 +126,7 @@ impl Start {
 }
 
 fn check_shape(target: &Target, kernel: &Kernel, launch: &Launch) -> Result<(), Error> {
-    let Launch { grid, block, kernel: name, .. } = launch;
+    let (Launch { grid, block, .. }, name) = (launch, launch.kernel.escape_debug());
     let items = block.iter().fold(1u32, |items, &size| items.saturating_mul(size));
     let most = kernel.metadata.max_workgroup_size.min(1024);
     let lds = u64::from(kernel.descriptor.lds_size) + u64::from(launch.dynamic_lds);
@@ -153,7 +153,7 @@ fn dimensions(launch: &Launch) -> u16 {
 }
 
 fn kernarg_segment(kernel: &Kernel, launch: &Launch, queue: u64, memory: &mut GlobalMemory) -> Result<Vec<u8>, Error> {
-    let (metadata, name) = (&kernel.metadata, &launch.kernel);
+    let (metadata, name) = (&kernel.metadata, launch.kernel.escape_debug());
     let (hidden, explicit): (Vec<_>, Vec<_>) =
         metadata.parameters.iter().partition(|it| it.kind.starts_with("hidden_"));
     if explicit.len() != launch.args.len() {

@@ -2,6 +2,7 @@
 
 pub mod analysis;
 mod builder;
+pub mod debug;
 mod error;
 pub mod eval;
 mod fp_mode;

@@ -62,6 +62,8 @@ pub struct Function {
     pub calls: Calls,
     /// The most registers that launch bounds and attributes allow, AGPRs counted with the VGPRs.
     pub max_vgprs: u32,
+    /// The function's own place, if the `loc` of each instruction is to be written as debug information.
+    pub debug_loc: Option<u32>,
     /// Filled in by the allocator.
     pub usage: Usage,
 }

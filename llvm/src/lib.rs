@@ -10,6 +10,8 @@ use wavelift_ir::{Error, FpMode, Module};
 pub struct Options {
     /// Fills in whatever a function does not say of its own mode.
     pub default_mode: FpMode,
+    /// Read `!dbg`, which is otherwise skipped.
+    pub debug_info: bool,
 }
 
 /// Reads LLVM IR text. `file_name` is for messages. The result has not been verified.

@@ -10,8 +10,9 @@ use cranelift_entity::EntityRef;
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 use wavelift_ir::analysis::Cfg;
+use wavelift_ir::debug::DebugInfo;
 use wavelift_ir::{
-    Block, BlockData, Edge, Exit, FpMode, FuncId, Function, Inlining, Intrinsic, Module, Op, Rounding, Symbol,
+    Block, BlockData, Edge, Exit, FpMode, FuncId, Function, Inlining, Intrinsic, Loc, Module, Op, Rounding, Symbol,
     Terminator, Value,
 };
 
@@ -182,7 +183,7 @@ impl Inline {
         (node.inlined && (dynamic || !node.sets_rounding)).then_some(callee)
     }
 
-    fn inline_into(&mut self, func: &mut Function, module: &Module) {
+    fn inline_into(&mut self, func: &mut Function, module: &mut Module) {
         self.clear_unreachable(func);
         // A call may split the entry, which must keep the fixed stack objects.
         let mut entry = std::mem::take(&mut func.blocks[Function::ENTRY].insts);
@@ -199,7 +200,13 @@ impl Inline {
             let (insts, terminator) = (std::mem::take(&mut data.insts), std::mem::take(&mut data.terminator));
             for value in insts {
                 match self.callee_to_inline(func, value) {
-                    Some(callee) => block = self.inline_call(func, block, value, &module.functions[callee]),
+                    Some(callee) => {
+                        let (first_new, call) = ((func.values.len(), func.blocks.len()), func.values[value].loc);
+                        block = self.inline_call(func, block, value, &module.functions[callee]);
+                        if call.is_origin() {
+                            note_inlining(func, first_new, call, &mut module.places.debug);
+                        }
+                    }
                     None => func.blocks[block].insts.push(value),
                 }
             }
@@ -300,6 +307,15 @@ impl Inline {
             Some(bits) => func.constant(callee.ty(value), bits),
             None => func.create_like(callee.values[value], &[]),
         })
+    }
+}
+
+/// Tells the debug information that the values and blocks from these on have replaced a call.
+fn note_inlining(func: &mut Function, (first_value, first_block): (usize, usize), call: Loc, debug: &mut DebugInfo) {
+    let terminators = func.blocks.values_mut().skip(first_block).map(|block| &mut block.terminator.loc);
+    let mut copies = HashMap::new();
+    for loc in func.values.values_mut().skip(first_value).map(|inst| &mut inst.loc).chain(terminators) {
+        *loc = debug.inline(*loc, call, &mut copies);
     }
 }
 

@@ -76,15 +76,13 @@ pub fn link(module: &mut Module, library: Module) {
     let (globals, new_globals) = merge(&mut module.globals, library.globals, &function_names, &mut names);
     let renumbering = Renumbering { functions, globals };
 
-    let lines = module.places.files.iter().fold(0u32, |sum, &(_, lines)| sum.saturating_add(lines));
-    let shift = |loc: &mut Loc| loc.0 = if loc.0 == 0 { 0 } else { loc.0.saturating_add(lines) };
-    module.places.files.extend(library.places.files);
+    let renumber = module.places.append(library.places);
+    let shift = |loc: &mut Loc| *loc = renumber(*loc);
     for id in new_functions {
         let func = &mut module.functions[id];
         renumbering.apply_to_function(func);
         shift(&mut func.loc);
-        func.values.values_mut().for_each(|inst| shift(&mut inst.loc));
-        func.blocks.values_mut().for_each(|block| shift(&mut block.terminator.loc));
+        func.locs_mut().for_each(shift);
     }
     for id in new_globals {
         renumbering.apply_to_global(&mut module.globals[id]);

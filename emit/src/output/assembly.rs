@@ -6,6 +6,8 @@ use wavelift_isa::machine::{Data, Module, SymbolId};
 use wavelift_isa::{Decoded, Immediate, Target, Text};
 
 use super::descriptor::{self, Descriptor};
+use super::dwarf::{self, Dwarf};
+use super::image::RelocationKind;
 use super::metadata::Value;
 use super::{KERNEL_ALIGN, NOP_WORD, Resources, Section, data_symbol, end_word};
 use crate::Encoded;
@@ -48,14 +50,36 @@ fn spelled(name: &str) -> impl fmt::Display {
     })
 }
 
+/// A string for a directive.
+fn quoted(text: &str) -> impl fmt::Display {
+    fmt::from_fn(move |out| {
+        out.write_char('"')?;
+        for character in text.chars() {
+            match character {
+                '"' | '\\' | ..' ' => write!(out, "\\{:03o}", u32::from(character))?,
+                _ => out.write_char(character)?,
+            }
+        }
+        out.write_char('"')
+    })
+}
+
 struct Writer<'a> {
     out: String,
     module: &'a Module,
+    dwarf: Option<&'a Dwarf<'a>>,
     labels: Labels,
 }
 
-pub(super) fn write(module: &Module, code: &[Encoded], kernels: &[Resources], meta: &Value, target: &Target) -> String {
-    let mut writer = Writer { out: String::new(), module, labels: Labels::new(module) };
+pub(super) fn write(
+    module: &Module,
+    code: &[Encoded],
+    kernels: &[Resources],
+    meta: &Value,
+    dwarf: Option<&Dwarf>,
+    target: &Target,
+) -> String {
+    let mut writer = Writer { out: String::new(), module, dwarf, labels: Labels::new(module) };
     writer.module(code, kernels, meta, target).expect("writing to a string cannot fail");
     writer.out
 }
@@ -64,7 +88,11 @@ impl Writer<'_> {
     fn module(&mut self, code: &[Encoded], kernels: &[Resources], metadata: &Value, target: &Target) -> fmt::Result {
         let version = if self.module.code_object_version == 5 { 5 } else { 6 };
         writeln!(self.out, "\t.amdgcn_target \"{}\"", target.full_id())?;
-        writeln!(self.out, "\t.amdhsa_code_object_version {version}\n\n\t.text")?;
+        writeln!(self.out, "\t.amdhsa_code_object_version {version}")?;
+        for (number, path) in self.dwarf.iter().flat_map(|dwarf| dwarf.files.iter().enumerate()) {
+            writeln!(self.out, "\t.file {number} {}", quoted(path))?;
+        }
+        writeln!(self.out, "\n\t.text")?;
         for (symbol, (function, code)) in (0..).zip(self.module.functions.iter().zip(code)) {
             if function.kernel.is_some() {
                 writeln!(self.out, "\t.p2alignl {}, {NOP_WORD:#x}", KERNEL_ALIGN.ilog2())?;
@@ -80,6 +108,9 @@ impl Writer<'_> {
         }
         for (index, data) in self.module.data.iter().enumerate().filter(|(_, data)| !data.external) {
             self.data(data_symbol(self.module, index), data)?;
+        }
+        if let Some(dwarf) = self.dwarf {
+            self.debug_sections(dwarf)?;
         }
         writeln!(self.out, "\n\t.amdgpu_metadata\n---")?;
         metadata.write_yaml(&mut self.out, 0)?;
@@ -105,9 +136,16 @@ impl Writer<'_> {
         labels.sort_unstable();
         labels.dedup();
         let mut references = code.references.iter().peekable();
+        let (dwarf, source) = (self.dwarf, &self.module.functions[function as usize]);
+        let mut lines = dwarf.iter().flat_map(|dwarf| dwarf::lines(dwarf.info, source, code)).peekable();
         for placed @ (decoded, end) in instructions() {
             if let Ok(label) = labels.binary_search(&(end - decoded.size as usize)) {
                 writeln!(self.out, "{}:", self.labels.block(function, label))?;
+            }
+            if let (Some(dwarf), Some(line)) = (dwarf, lines.next_if(|line| (line.offset as usize) < end)) {
+                let (position, flag) = (line.position, if line.ends_prologue { " prologue_end" } else { "" });
+                let file = dwarf.file_numbers[&position.file];
+                writeln!(self.out, "\t.loc {file} {} {}{flag}", position.line, position.column)?;
             }
             let text = Text::new(target, &decoded.inst).with_second(decoded.second.as_ref()).to_string();
             let before_last_operand = text.rsplit_once(' ').map_or("", |(before, _)| before);
@@ -175,6 +213,28 @@ impl Writer<'_> {
             done = offset + 8;
         }
         self.bytes(bytes, done, data.size)
+    }
+
+    fn debug_sections(&mut self, dwarf: &Dwarf) -> fmt::Result {
+        for (symbol, (section, contents)) in (dwarf.first_symbol..).zip(Section::DEBUG.iter().zip(&dwarf.sections)) {
+            writeln!(self.out, "\n\t.section {},\"\",@progbits\n{}:", section.name(), self.labels.symbol(symbol))?;
+            // The assembler makes the line table, from `.file` and `.loc`.
+            if *section == Section::DebugLine {
+                continue;
+            }
+            let mut relocations = contents.relocations.clone();
+            relocations.sort_unstable_by_key(|relocation| relocation.offset);
+            let mut done = 0;
+            for relocation in relocations {
+                let (directive, size) =
+                    if relocation.kind == RelocationKind::Offset { ("long", 4) } else { ("quad", 8) };
+                self.bytes(&contents.bytes, done, relocation.offset)?;
+                writeln!(self.out, "\t.{directive} {}{:+}", self.labels.symbol(relocation.symbol), relocation.addend)?;
+                done = relocation.offset + size;
+            }
+            self.bytes(&contents.bytes, done, contents.size)?;
+        }
+        Ok(())
     }
 
     /// Writes bytes `start..end` of data that is zero after `bytes`.

@@ -66,8 +66,8 @@ struct File<'a> {
     locals: usize,
     symbols: &'a [Symbol<'a>],
     names: Vec<StringId>,
-    contents: [Contents; 4],
-    sections: [SectionPlan; 4],
+    contents: [Contents; Section::COUNT],
+    sections: [SectionPlan; Section::COUNT],
     note: Vec<u8>,
     note_plan: SectionPlan,
     dynamic: DynamicPlan,
@@ -77,6 +77,8 @@ pub(super) fn write(image: Image, metadata: &[u8], header: Header) -> Vec<u8> {
     let mut bytes = Vec::new();
     let symbols = &image.symbols[..];
     let mut order: Vec<usize> = (0..symbols.len()).collect();
+    // Only a linker needs the symbols of debug sections.
+    order.retain(|&symbol| !header.is_shared || symbols[symbol].section.is_none_or(Section::is_loaded));
     order.sort_by_key(|&symbol| symbols[symbol].exported);
     let mut file = File {
         writer: Writer::new(Endianness::Little, true, &mut bytes),
@@ -94,7 +96,7 @@ pub(super) fn write(image: Image, metadata: &[u8], header: Header) -> Vec<u8> {
     file.number_sections_and_symbols();
     file.place_everything();
     if header.is_shared {
-        file.resolve_distances();
+        file.resolve_relocations();
     }
     file.write_contents();
     file.write_section_headers();
@@ -143,7 +145,7 @@ impl File<'_> {
                 writer.reserve_section_index();
             }
         }
-        for section in Section::ALL {
+        for section in Section::all() {
             if section == Section::Data && self.header.is_shared {
                 writer.reserve_dynamic_section_index();
             }
@@ -153,7 +155,7 @@ impl File<'_> {
                 plan.index = Some(writer.reserve_section_index());
             }
             if !self.header.is_shared && !contents.relocations.is_empty() {
-                let name = [".rela.rodata", ".rela.text", ".rela.data"][section as usize];
+                let name = section.relocations_name();
                 plan.relocations = Some((writer.add_section_name(name.as_bytes()), 0));
                 writer.reserve_section_index();
             }
@@ -190,7 +192,7 @@ impl File<'_> {
         }
         // Each segment's addresses exceed its offsets by enough that no page belongs to two of them.
         let step = self.contents.iter().map(|contents| contents.align).fold(PAGE, u64::max);
-        for section in Section::ALL {
+        for section in Section::all() {
             if section == Section::Data && self.header.is_shared {
                 let offset = self.writer.reserve_dynamic(self.dynamic.entries.len()) as u64;
                 self.dynamic.place = Place { offset, address: offset + 2 * step };
@@ -200,7 +202,7 @@ impl File<'_> {
             let file_align = if section == Section::Bss { 1 } else { align };
             let offset = self.writer.reserve(contents.bytes.len(), file_align as usize) as u64;
             let address = (offset + (section as u64).min(2) * step).next_multiple_of(align);
-            let address = if self.header.is_shared { address } else { 0 };
+            let address = if self.header.is_shared && section.is_loaded() { address } else { 0 };
             self.sections[section as usize].place = Place { offset, address };
         }
         for (plan, contents) in self.sections.iter_mut().zip(&self.contents) {
@@ -238,12 +240,13 @@ impl File<'_> {
         dynamic.entries.push((elf::DT_NULL, 0));
     }
 
-    fn resolve_distances(&mut self) {
-        for section in [Section::Rodata as usize, Section::Text as usize] {
+    /// Leaves only those that depend on where the file is loaded.
+    fn resolve_relocations(&mut self) {
+        for section in Section::all().filter(|&section| section != Section::Data).map(|section| section as usize) {
             for relocation in std::mem::take(&mut self.contents[section].relocations) {
                 let here = self.sections[section].place.address + relocation.offset;
                 let there = self.address_of(relocation.symbol as usize).wrapping_add_signed(relocation.addend);
-                let distance = there.wrapping_sub(here).to_le_bytes();
+                let (distance, address) = (there.wrapping_sub(here).to_le_bytes(), there.to_le_bytes());
                 let field = match relocation.kind {
                     RelocationKind::DistanceLow => &distance[..4],
                     RelocationKind::DistanceHigh => &distance[4..],
@@ -252,7 +255,9 @@ impl File<'_> {
                         self.contents[section].relocations.push(relocation);
                         continue;
                     }
-                    RelocationKind::Address => unreachable!("data that holds addresses is writable"),
+                    // Data that holds addresses is writable, so these are in debug sections.
+                    RelocationKind::Address => &address[..],
+                    RelocationKind::Offset => &address[..4],
                 };
                 self.contents[section].bytes[relocation.offset as usize..][..field.len()].copy_from_slice(field);
             }
@@ -288,7 +293,8 @@ impl File<'_> {
         let kind = match symbol.section {
             None => elf::STT_NOTYPE,
             Some(Section::Text) => elf::STT_FUNC,
-            Some(_) => elf::STT_OBJECT,
+            Some(section) if section.is_loaded() => elf::STT_OBJECT,
+            Some(_) => elf::STT_SECTION,
         };
         Sym {
             name: Some(name),
@@ -321,7 +327,7 @@ impl File<'_> {
         if self.header.is_shared {
             self.write_dynamic_tables();
         }
-        for section in Section::ALL {
+        for section in Section::all() {
             if section == Section::Data && self.header.is_shared {
                 self.writer.write_align_dynamic();
                 self.dynamic.entries.iter().for_each(|&(tag, value)| self.writer.write_dynamic(tag, value));
@@ -410,19 +416,21 @@ impl File<'_> {
                 writer.write_section_header(&SectionHeader { sh_link, sh_entsize: RELOCATION_SIZE, ..header });
             }
         }
-        for section in Section::ALL {
+        for section in Section::all() {
             if section == Section::Data && self.header.is_shared {
                 writer.write_dynamic_section_header(dynamic.place.address);
             }
             let (contents, plan) = (&self.contents[section as usize], self.sections[section as usize]);
             let Some(index) = plan.index else { continue };
             let (kind, flags) = match section {
-                Section::Rodata => (elf::SHT_PROGBITS, 0),
                 Section::Text => (elf::SHT_PROGBITS, elf::SHF_EXECINSTR),
                 Section::Data => (elf::SHT_PROGBITS, elf::SHF_WRITE),
                 Section::Bss => (elf::SHT_NOBITS, elf::SHF_WRITE),
+                _ => (elf::SHT_PROGBITS, 0),
             };
-            writer.write_section_header(&loaded(plan.name, kind, flags, plan.place, contents.size, contents.align));
+            let header = loaded(plan.name, kind, flags, plan.place, contents.size, contents.align);
+            let sh_flags = if section.is_loaded() { header.sh_flags } else { 0 };
+            writer.write_section_header(&SectionHeader { sh_flags, ..header });
             if let Some((name, offset)) = plan.relocations {
                 let symbols = writer.symtab_index();
                 writer.write_relocation_section_header(name, index, symbols, offset, contents.relocations.len(), true);

@@ -6,6 +6,7 @@ use wavelift_isa::Target;
 use wavelift_isa::machine::{Module, SymbolId};
 
 use super::descriptor::{self, Descriptor};
+use super::dwarf::Dwarf;
 use super::{KERNEL_ALIGN, NOP_WORD, Resources, Section, end_word};
 use crate::slot::Distance;
 use crate::{Encoded, Error};
@@ -41,31 +42,42 @@ pub(super) struct Relocation {
     pub addend: i64,
 }
 
-/// The numbers are those of `R_AMDGPU_ABS32_LO`, `ABS64`, `REL64`, `REL32_LO` and `REL32_HI`.
+/// The numbers are those of `R_AMDGPU_ABS32_LO`, `ABS64`, `REL64`, `ABS32`, `REL32_LO` and `REL32_HI`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum RelocationKind {
     AddressLow = 1,
     Address = 3,
     Distance = 5,
+    Offset = 6,
     DistanceLow = 10,
     DistanceHigh = 11,
 }
 
 pub(super) struct Image<'a> {
     /// By [`Section`].
-    pub sections: [Contents; 4],
-    /// The module's own symbols by their numbers, then the descriptors.
+    pub sections: [Contents; Section::COUNT],
+    /// The module's own symbols by their numbers, then the descriptors, then the start of each debug section.
     pub symbols: Vec<Symbol<'a>>,
 }
 
 impl<'a> Image<'a> {
-    pub fn new(module: &'a Module, code: &[Encoded], kernels: &[Resources], target: &Target) -> Result<Self, Error> {
+    pub fn new(
+        module: &'a Module,
+        code: &[Encoded],
+        kernels: &[Resources],
+        dwarf: Option<Dwarf>,
+        target: &Target,
+    ) -> Result<Self, Error> {
         let mut image = Image { sections: Default::default(), symbols: Vec::new() };
         image.add_functions(module, code, target);
         // Descriptors precede the constants: tinygrad's loader takes the start of `.rodata` for one.
         let descriptors: Vec<_> = kernels.iter().map(|kernel| image.add_descriptor(module, kernel, target)).collect();
         image.add_data(module)?;
         image.symbols.extend(descriptors);
+        for (section, contents) in Section::DEBUG.into_iter().zip(dwarf.into_iter().flat_map(|dwarf| dwarf.sections)) {
+            image.sections[section as usize] = contents;
+            image.symbols.push(Symbol { name: "".into(), section: Some(section), offset: 0, size: 0, exported: false });
+        }
         Ok(image)
     }
 

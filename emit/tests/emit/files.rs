@@ -147,7 +147,7 @@ fn refuses_what_no_file_can_hold() {
     };
     assert_eq!(
         refusal(&|module| module.functions[1].kernel.as_mut().unwrap().lds_size = 65537).to_string(),
-        "kernel `first` needs 65537 bytes of LDS, but gfx1100 allows 65536"
+        "kernel \"first\" needs 65537 bytes of LDS, but gfx1100 allows 65536"
     );
     assert!(matches!(refusal(&|module| module.functions[0].frame.size = u32::MAX), Error::Limit { .. }));
     assert!(matches!(refusal(&|module| module.data[0].size = u64::MAX), Error::DataTooLarge { .. }));

@@ -70,7 +70,7 @@ pub fn module(functions: Vec<Function>) -> Module {
 }
 
 pub fn emit(target: &Target, module: &Module, format: Format) -> Result<Output, Error> {
-    Emitter::default().emit(module, target, format, &mut |_| {})
+    Emitter::default().emit(module, &Default::default(), target, format, &mut |_| {})
 }
 
 /// The instructions and labels of a module of one function. Labels are `L0`, `L1` and so on.

@@ -1,11 +1,15 @@
 //! Loading a code object as the ROCm runtime does: segments, dynamic relocations, metadata and kernel descriptors.
 
 mod descriptor;
+mod lines;
 mod metadata;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 pub(crate) use descriptor::Descriptor;
+pub use lines::SourceLine;
+pub(crate) use lines::{DebugSections, Lines, section_start};
 pub(crate) use metadata::KernelMetadata;
 use object::elf::{self, FileHeader64};
 use object::read::elf::{FileHeader, ProgramHeader, SectionHeader, SectionTable, Sym};
@@ -21,6 +25,13 @@ pub(crate) type Header = FileHeader64<LE>;
 const MAX_IMAGE: u64 = 1 << 28;
 const ELFOSABI_AMDGPU_HSA: u8 = 64;
 const NT_AMDGPU_METADATA: u32 = 32;
+
+// The types of relocation.
+const ABS32_LO: u32 = 1;
+const ABS32_HI: u32 = 2;
+const ABS64: u32 = 3;
+const ABS32: u32 = 6;
+const RELATIVE64: u32 = 13;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Segment {
@@ -47,6 +58,7 @@ pub struct CodeObject {
     pub(crate) file_address: u64,
     pub(crate) segments: Vec<Segment>,
     pub(crate) kernels: Vec<Kernel>,
+    pub(crate) debug: Arc<DebugSections>,
 }
 
 fn bad<T>(problem: impl Into<String>) -> Result<T, Error> {
@@ -75,8 +87,9 @@ impl CodeObject {
             return bad("it is not a shared object; link it with `ld.lld -shared`");
         }
         let sections = header.sections(LE, file)?;
+        let debug = Arc::new(DebugSections::read(header, &sections, file));
         let mut object =
-            CodeObject { target, image: Vec::new(), file_address: 0, segments: Vec::new(), kernels: Vec::new() };
+            CodeObject { target, image: Vec::new(), file_address: 0, segments: Vec::new(), kernels: Vec::new(), debug };
         object.map_segments(header, file)?;
         object.relocate(&sections, file)?;
         let symbols = sections.symbols(LE, file, elf::SHT_SYMTAB)?;
@@ -86,7 +99,7 @@ impl CodeObject {
         }
         for metadata in read_metadata(header, file)? {
             let Some(&address) = globals.get(metadata.symbol.as_bytes()) else {
-                return bad(format!(".symtab has no global symbol {}", metadata.symbol));
+                return bad(format!(".symtab has no global symbol {}", metadata.symbol.escape_debug()));
             };
             object.add_kernel(metadata, address)?;
         }
@@ -146,11 +159,6 @@ impl CodeObject {
     }
 
     fn relocate(&mut self, sections: &SectionTable<Header>, file: &[u8]) -> Result<(), Error> {
-        const ABS32_LO: u32 = 1;
-        const ABS32_HI: u32 = 2;
-        const ABS64: u32 = 3;
-        const ABS32: u32 = 6;
-        const RELATIVE64: u32 = 13;
         let slide = self.address().wrapping_sub(self.file_address);
         // Relocations that name a section are the linker's, and already applied.
         for section in sections.iter().filter(|section| section.sh_info(LE) == 0) {
@@ -163,7 +171,7 @@ impl CodeObject {
                     let symbol = symbols.symbol(SymbolIndex(relocation.r_sym(LE, false) as usize))?;
                     if symbol.is_undefined(LE) {
                         let name = String::from_utf8_lossy(symbols.symbol_name(LE, symbol)?);
-                        return bad(format!("the symbol {name} is undefined"));
+                        return bad(format!("the symbol {} is undefined", name.escape_debug()));
                     }
                     value = value.wrapping_add(symbol.st_value(LE));
                 }
@@ -183,7 +191,7 @@ impl CodeObject {
     }
 
     fn add_kernel(&mut self, metadata: KernelMetadata, address: u64) -> Result<(), Error> {
-        let name = &metadata.name;
+        let name = metadata.name.escape_debug();
         let Some(bytes) = self.bytes_at(address, Descriptor::SIZE).filter(|_| address.is_multiple_of(64)) else {
             return bad(format!("the descriptor of {name} is misaligned or outside the segments"));
         };

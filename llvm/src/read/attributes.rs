@@ -237,7 +237,11 @@ impl<'t> Reader<'t> {
     }
 
     fn function_metadata(&mut self, func: &mut Function) -> Result<()> {
-        if self.cursor.word() != "reqd_work_group_size" {
+        let kind = self.cursor.word();
+        if kind == "dbg" && self.debug_info {
+            return self.function_source(func.loc).map(|loc| func.loc = loc);
+        }
+        if kind != "reqd_work_group_size" {
             return self.skip_metadata();
         }
         match *self.short_node()? {

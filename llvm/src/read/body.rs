@@ -2,6 +2,7 @@
 
 use hashbrown::HashMap;
 use smallvec::SmallVec;
+use wavelift_ir::debug::Position;
 use wavelift_ir::{
     AddrSpace, Block, CastOp, Edge, ErrorKind, Exit, Flags, Function, Loc, MemFlags, Memory, Op, Rounding, Symbol,
     Terminator, Type, Value,
@@ -45,6 +46,8 @@ impl<'t> Reader<'t> {
         self.func.values.reserve(text_bytes / 32);
         self.block = self.func.add_block();
         (self.loc, self.flags, self.mode) = (self.func.loc, Flags::empty(), self.func.mode);
+        let start = self.module.places.debug.position(self.loc);
+        self.sources.unknown = start.map(|&start| Position { line: 0, ..start });
         let body = &mut self.body;
         body.locals.reset(text_bytes);
         body.addresses = HashMap::new();
@@ -171,6 +174,9 @@ impl<'t> Reader<'t> {
         }
         let mark = self.cursor.mark();
         (self.start, self.loc, self.flags, self.mode) = (mark.at, Loc(mark.line), Flags::empty(), self.func.mode);
+        if let Some(unknown) = self.sources.unknown {
+            self.loc = self.module.places.debug.add(self.loc, unknown);
+        }
         let mut name = None;
         if self.cursor.peek() == b'%' {
             name = Some(self.cursor.name(b'%')?);
@@ -244,7 +250,8 @@ impl<'t> Reader<'t> {
                 if args.len() != count {
                     let missing =
                         (0..).zip(&incoming[start..][..args.len()]).take_while(|(n, e)| e.param == *n).count();
-                    let line = self.func.values[self.func.blocks[to].params[missing]].loc.0;
+                    let phi = self.func.values[self.func.blocks[to].params[missing]].loc;
+                    let line = self.module.places.debug.input(phi).0;
                     let message = format!("the phi on line {line} has no value for this branch");
                     return Err(self.cursor.error_at(at, ErrorKind::Invalid, message));
                 }

@@ -51,15 +51,23 @@ impl<'t> Reader<'t> {
     /// Steps over a node or a reference to one, and gives where the node is.
     fn node_mark(&mut self) -> Result<Mark> {
         let mark = self.cursor.mark();
-        if self.cursor.peek() != b'!' || !self.cursor.peek_at(1).is_ascii_digit() {
+        if !self.at_reference() {
             return self.skip_metadata().map(|()| mark);
         }
         self.cursor.advance(1);
         let number = self.cursor.number()?;
-        match self.outline.metadata.binary_search_by_key(&number, |&(number, _)| number) {
-            Ok(index) => Ok(self.outline.metadata[index].1),
-            Err(_) => Err(self.cursor.error_at(mark.at, ErrorKind::Invalid, format!("!{number} is not defined"))),
-        }
+        let undefined = || self.cursor.error_at(mark.at, ErrorKind::Invalid, format!("!{number} is not defined"));
+        self.numbered_node(number).ok_or_else(undefined)
+    }
+
+    /// Whether something like `!1` is next.
+    pub(super) fn at_reference(&self) -> bool {
+        self.cursor.peek() == b'!' && self.cursor.peek_at(1).is_ascii_digit()
+    }
+
+    pub(super) fn numbered_node(&self, number: u64) -> Option<Mark> {
+        let nodes = &self.outline.metadata;
+        nodes.binary_search_by_key(&number, |&(number, _)| number).ok().map(|index| nodes[index].1)
     }
 
     fn item(&mut self) -> Result<Item<'t>> {
@@ -135,7 +143,7 @@ impl<'t> Reader<'t> {
         while self.cursor.eat(b',') {
             self.cursor.expect(b'!')?;
             if self.cursor.eat_word("dbg") {
-                self.skip_metadata()?;
+                if self.loc.is_origin() { self.instruction_source() } else { self.skip_metadata() }?;
                 continue;
             }
             match (self.cursor.word(), result) {

@@ -11,6 +11,7 @@ mod body;
 mod call;
 mod constant;
 mod cursor;
+mod debug;
 mod expand;
 mod globals;
 mod instruction;
@@ -45,6 +46,8 @@ struct Reader<'t> {
     outline: outline::Outline<'t>,
     types: types::Types,
     cache: metadata::Cache<'t>,
+    debug_info: bool,
+    sources: debug::Sources,
     /// How deep the type or constant being read is nested.
     depth: u32,
     /// What has been made so far, against [`limits::VALUES`] and [`limits::DATA_BYTES`].
@@ -94,6 +97,8 @@ pub(crate) fn read(text: &str, file: &str, options: &Options) -> Result<Module> 
         outline: Default::default(),
         types: Default::default(),
         cache: Default::default(),
+        debug_info: options.debug_info,
+        sources: Default::default(),
         depth: 0,
         values_made: 0,
         data_made: 0,

@@ -5,7 +5,13 @@ use wavelift_llvm::{Options, parse};
 use crate::{kernel, read, run, value};
 
 fn mode_of(text: &str, default_mode: FpMode) -> FpMode {
-    parse(text, "test.ll", &Options { default_mode }).unwrap().functions.values().next().unwrap().mode
+    parse(text, "test.ll", &Options { default_mode, ..Options::default() })
+        .unwrap()
+        .functions
+        .values()
+        .next()
+        .unwrap()
+        .mode
 }
 
 /// Output and input, for f32 and for the rest.
