@@ -80,7 +80,7 @@ impl Compiler {
         let Job { target, options, stopwatch, result } = job;
         let limits =
             Limits { wave_size: target.wave_size, packed_f32: target.has(Op::VPkAddF32), skip: options.stress.skip };
-        self.optimizer.run(module, &limits, &mut |pass| stopwatch.lap(pass));
+        self.optimizer.run(module, &limits, &mut |pass| stopwatch.lap(pass))?;
         let modes = CallModes::resolve(module)?;
         let mut decisions = Vec::new();
         for func in module.functions.values_mut().filter(|func| !func.is_declaration()) {

@@ -12,14 +12,16 @@ use smallvec::SmallVec;
 use wavelift_ir::analysis::Cfg;
 use wavelift_ir::debug::DebugInfo;
 use wavelift_ir::{
-    Block, BlockData, Edge, Exit, FpMode, FuncId, Function, Inlining, Intrinsic, Loc, Module, Op, Rounding, Symbol,
-    Terminator, Value,
+    Block, BlockData, Edge, Error, Exit, FpMode, FuncId, Function, Inlining, Intrinsic, Loc, Module, Op, Rounding,
+    Symbol, Terminator, Value,
 };
 
-/// The values that copies may add to a module, besides as many again as it has.
-const GROWTH_BUDGET: usize = 200_000;
+use crate::size;
+
+/// The operations that copies may add to a module, besides as many again as it has.
+const GROWTH_BUDGET: usize = 250_000;
 /// What `alwaysinline` may add on top of that.
-const FORCED_BUDGET: usize = 1_000_000;
+const FORCED_BUDGET: usize = 250_000;
 /// A function of this size is no larger than the code to call it.
 const TINY: usize = 24;
 
@@ -61,18 +63,21 @@ fn as_function(symbol: Symbol) -> Option<FuncId> {
 }
 
 impl Inline {
-    pub fn run(&mut self, module: &mut Module) {
+    /// Refuses a module that would be too large to compile, before copying more than that.
+    pub fn run(&mut self, module: &mut Module) -> Result<(), Error> {
         self.survey(module);
         self.decide(module);
         let mut remaining: Vec<FuncId> =
             module.functions.iter().filter(|(_, f)| f.is_root()).map(|(id, _)| id).collect();
         let pointers = module.globals.values().flat_map(|global| &global.pointers);
         remaining.extend(pointers.filter_map(|&(_, to, _)| as_function(to)));
-        let mut done = vec![false; module.functions.len()];
+        let (mut done, mut total) = (vec![false; module.functions.len()], 0);
         while let Some(id) = remaining.pop() {
             if std::mem::replace(&mut done[id.index()], true) {
                 continue;
             }
+            total += self.nodes[id.index()].size;
+            size::check(&module.functions[id], self.nodes[id.index()].size, total)?;
             if self.nodes[id.index()].callees.iter().any(|callee| self.nodes[callee.index()].inlined) {
                 let mut func = std::mem::take(&mut module.functions[id]);
                 self.inline_into(&mut func, module);
@@ -86,6 +91,7 @@ impl Inline {
                 settle_modes(func, &self.nodes[id.index()]);
             }
         }
+        Ok(())
     }
 
     fn survey(&mut self, module: &Module) {
@@ -93,9 +99,10 @@ impl Inline {
         self.nodes.resize(module.functions.len(), Node::default());
         for (id, func) in module.functions.iter() {
             let node = &mut self.nodes[id.index()];
-            node.size = func.values.len() + func.blocks.len();
             for (block, data) in func.blocks.iter() {
+                node.size += size::of_edges(func, data);
                 for &value in &data.insts {
+                    node.size += size::of_instruction(func, value);
                     match func.op(value) {
                         Op::Call(callee) => node.callees.push(callee),
                         Op::CallIndirect => node.calls_unknown = true,

@@ -23,11 +23,12 @@ mod promote;
 mod rotate;
 mod simplify;
 mod sink;
+mod size;
 mod symbols;
 mod unroll;
 
 use cranelift_entity::PrimaryMap;
-use wavelift_ir::{Function, Global, GlobalId, Module};
+use wavelift_ir::{Error, Function, Global, GlobalId, Module};
 
 use crate::address_spaces::AddressSpaces;
 use crate::dead_code::DeadCode;
@@ -118,8 +119,8 @@ pub struct Optimizer {
 
 impl Optimizer {
     /// Calls `observer` after each pass, with its name.
-    pub fn run(&mut self, module: &mut Module, limits: &Limits, observer: &mut dyn FnMut(&'static str)) {
-        self.inline.run(module);
+    pub fn run(&mut self, module: &mut Module, limits: &Limits, observer: Observer) -> Result<(), Error> {
+        self.inline.run(module)?;
         symbols::drop_unused(module);
         observer("inline");
         self.simplify.describe_globals(&module.globals);
@@ -133,6 +134,7 @@ impl Optimizer {
             }
         }
         symbols::drop_unused(module);
+        Ok(())
     }
 
     fn optimize(&mut self, func: &mut Function, globals: &Globals, limits: &Limits, observer: Observer) {
