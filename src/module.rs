@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use wavelift_ir::{self as ir, Loc};
+use wavelift_ir as ir;
 
-use crate::{Error, ErrorKind, FpMode};
+use crate::{Error, FpMode};
 
 /// Kernels, with the functions and variables that they use. It comes from [`Module::parse`] or from a
 /// [`ModuleBuilder`](crate::build::ModuleBuilder).
@@ -66,17 +66,12 @@ impl Module {
 }
 
 fn read(bytes: &[u8], name: &str, options: &ParseOptions) -> Result<ir::Module, Error> {
-    let default_mode = options.mode.0;
-    let start = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii_start();
-    if !name.ends_with(".wl") && !start.starts_with(b"wavelift") {
-        return wavelift_llvm::parse_bytes(
-            bytes,
-            name,
-            &wavelift_llvm::Options { default_mode, debug_info: options.debug_info },
-        );
+    let (text, default_mode) = (ir::text::decode(bytes, name)?, options.mode.0);
+    let first_line = text.lines().map(str::trim_start).find(|line| !line.is_empty() && !line.starts_with(';'));
+    if name.ends_with(".wl") || first_line.is_some_and(|line| line.starts_with("wavelift")) {
+        return ir::text::parse(&text, name, default_mode);
     }
-    let not_text = |error| Error::new(ErrorKind::Syntax, Loc::default(), format!("{name} is not UTF-8 text: {error}"));
-    ir::text::parse(str::from_utf8(bytes).map_err(not_text)?, name, default_mode)
+    wavelift_llvm::parse(&text, name, &wavelift_llvm::Options { default_mode, debug_info: options.debug_info })
 }
 
 impl fmt::Display for Module {

@@ -19,6 +19,9 @@ use image::Image;
 
 /// The alignment of a kernel's entry point.
 const KERNEL_ALIGN: u64 = 256;
+/// The most data that is written out, and the most zeros that the loader is asked for.
+const MAX_FILE_DATA: u64 = 64 << 20;
+const MAX_ZEROED_DATA: u64 = 1 << 40;
 
 /// The kind of file to write.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -50,13 +53,14 @@ pub fn link(
     format: Format,
 ) -> Result<Output, Error> {
     check_names(module)?;
+    check_data(module)?;
     let kernels = resources::of_kernels(module, code, target)?;
     let metadata = metadata::describe(module, &kernels, target);
     let dwarf = dwarf::describe(module, code, debug, data_symbol(module, module.data.len() + kernels.len()));
     let bytes = match format {
         Format::Assembly => assembly::write(module, code, &kernels, &metadata, dwarf.as_ref(), target).into_bytes(),
         Format::CodeObject | Format::Object => {
-            let image = Image::new(module, code, &kernels, dwarf, target)?;
+            let image = Image::new(module, code, &kernels, dwarf, target);
             let header = elf::Header {
                 flags: target.elf_flags(),
                 code_object_version: module.code_object_version,
@@ -82,6 +86,20 @@ fn check_names(module: &Module) -> Result<(), Error> {
             continue;
         };
         return Err(Error::Name { name: name.clone(), reason });
+    }
+    Ok(())
+}
+
+/// Counts each variable with all the padding that its alignment could take.
+fn check_data(module: &Module) -> Result<(), Error> {
+    let (mut in_file, mut zeroed) = (0u64, 0u64);
+    for data in module.data.iter().filter(|data| !data.external) {
+        let is_zeroed = Section::of(data) == Section::Bss;
+        let (total, limit) = if is_zeroed { (&mut zeroed, MAX_ZEROED_DATA) } else { (&mut in_file, MAX_FILE_DATA) };
+        *total = total.saturating_add(data.size).saturating_add(data.align.saturating_sub(1).into());
+        if *total > limit {
+            return Err(Error::DataTooLarge { name: data.name.clone(), limit });
+        }
     }
     Ok(())
 }

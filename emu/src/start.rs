@@ -145,7 +145,7 @@ fn check_shape(target: &Target, kernel: &Kernel, launch: &Launch) -> Result<(), 
     if lds > target.lds_size.into() {
         return unfit(format!("{lds} bytes of LDS exceed the {} of {}", target.lds_size, target.name));
     }
-    Ok(())
+    launch.check_grid().or_else(unfit)
 }
 
 fn dimensions(launch: &Launch) -> u16 {

@@ -19,11 +19,6 @@ pub fn parse(text: &str, file_name: &str, options: &Options) -> Result<Module, E
     read::read(text, file_name, options)
 }
 
-/// Like [`parse`], for a file that may not be text: bitcode gets an error that says how to convert it.
-pub fn parse_bytes(bytes: &[u8], file_name: &str, options: &Options) -> Result<Module, Error> {
-    parse(&read::decode(bytes, file_name)?, file_name, options)
-}
-
 /// Writes a verified module as text for LLVM 22. What LLVM would give another meaning, such as a rounding mode or a
 /// change of denormal mode within a kernel, is an error.
 pub fn write(module: &Module) -> Result<String, Error> {

@@ -8,12 +8,8 @@ use wavelift_isa::machine::{Module, SymbolId};
 use super::descriptor::{self, Descriptor};
 use super::dwarf::Dwarf;
 use super::{KERNEL_ALIGN, NOP_WORD, Resources, Section, end_word};
+use crate::Encoded;
 use crate::slot::Distance;
-use crate::{Encoded, Error};
-
-/// The most data that is written out, and the most zeros that the loader is asked for.
-const MAX_FILE_DATA: u64 = 1 << 30;
-const MAX_ZEROED_DATA: u64 = 1 << 40;
 
 #[derive(Default)]
 pub(super) struct Contents {
@@ -67,18 +63,18 @@ impl<'a> Image<'a> {
         kernels: &[Resources],
         dwarf: Option<Dwarf>,
         target: &Target,
-    ) -> Result<Self, Error> {
+    ) -> Self {
         let mut image = Image { sections: Default::default(), symbols: Vec::new() };
         image.add_functions(module, code, target);
         // Descriptors precede the constants: tinygrad's loader takes the start of `.rodata` for one.
         let descriptors: Vec<_> = kernels.iter().map(|kernel| image.add_descriptor(module, kernel, target)).collect();
-        image.add_data(module)?;
+        image.add_data(module);
         image.symbols.extend(descriptors);
         for (section, contents) in Section::DEBUG.into_iter().zip(dwarf.into_iter().flat_map(|dwarf| dwarf.sections)) {
             image.sections[section as usize] = contents;
             image.symbols.push(Symbol { name: "".into(), section: Some(section), offset: 0, size: 0, exported: false });
         }
-        Ok(image)
+        image
     }
 
     fn add_functions(&mut self, module: &'a Module, code: &[Encoded], target: &Target) {
@@ -132,7 +128,7 @@ impl<'a> Image<'a> {
         Symbol { name, section: Some(Section::Rodata), offset, size: descriptor::SIZE, exported: true }
     }
 
-    fn add_data(&mut self, module: &'a Module) -> Result<(), Error> {
+    fn add_data(&mut self, module: &'a Module) {
         for data in &module.data {
             if data.external {
                 self.symbols.push(Symbol {
@@ -149,11 +145,7 @@ impl<'a> Image<'a> {
             let align = u64::from(data.align.max(1));
             let offset = contents.size.next_multiple_of(align);
             contents.align = contents.align.max(align);
-            contents.size = offset.saturating_add(data.size);
-            let limit = if section == Section::Bss { MAX_ZEROED_DATA } else { MAX_FILE_DATA };
-            if contents.size > limit {
-                return Err(Error::DataTooLarge { name: data.name.clone(), limit });
-            }
+            contents.size = offset + data.size;
             if section != Section::Bss {
                 contents.bytes.resize(offset as usize, 0);
                 contents.bytes.extend_from_slice(&data.bytes);
@@ -168,7 +160,6 @@ impl<'a> Image<'a> {
             let (size, exported) = (data.size, data.exported);
             self.symbols.push(Symbol { name: (&data.name).into(), section: Some(section), offset, size, exported });
         }
-        Ok(())
     }
 }
 

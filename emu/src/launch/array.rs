@@ -1,14 +1,18 @@
 //! Typed arrays: their element types, and how they are read from JSON and from `.npy` files.
 
-use std::io::Read;
+use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use serde_json::Value;
 
 use crate::float::{Format, Rounding};
 
-/// The largest array that a launch file may ask for.
-pub(super) const MAX_BYTES: u64 = 1 << 30;
+/// In all the arrays of a launch file.
+const MAX_BYTES: u64 = 256 << 20;
+/// The magic, the version, a length of 32 bits, and as much text as 16 bits can count.
+const MAX_NPY_HEADER: usize = 12 + u16::MAX as usize;
+
+const STRUCTURED: &str = "structured arrays are not supported";
 
 /// The type of an array's elements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,41 +101,60 @@ pub(super) struct Array {
     pub bytes: Vec<u8>,
 }
 
-impl Array {
+/// Reads the arrays of one launch file.
+pub(super) struct Arrays<'a> {
+    folder: &'a Path,
+    bytes: u64,
+}
+
+impl<'a> Arrays<'a> {
+    pub fn new(folder: &'a Path) -> Arrays<'a> {
+        Arrays { folder, bytes: 0 }
+    }
+
+    /// Comes before the memory is taken.
+    fn count(&mut self, size: u64) -> Result<(), String> {
+        self.bytes = self.bytes.saturating_add(size);
+        if self.bytes > MAX_BYTES {
+            return Err(format!("the arrays exceed the limit of {} MiB in all", MAX_BYTES >> 20));
+        }
+        Ok(())
+    }
+
     /// Reads a file name, `{"f32": [1, 2]}` or `{"zeros": 4, "type": "f32"}`.
-    pub fn from_json(source: &Value, folder: &Path) -> Result<Array, String> {
+    pub fn read(&mut self, source: &Value) -> Result<Array, String> {
         const FORMS: &str = r#"an array is a .npy file's name, {"f32": [1, 2]} or {"zeros": 4, "type": "f32"}"#;
         let element = |name: &str| {
             Element::from_name(name).ok_or_else(|| format!("unknown type {name:?}; the types are {}", Element::NAMES))
         };
         if let Some(name) = source.as_str() {
-            let path = folder.join(name);
-            return Array::from_npy(&path).map_err(|error| format!("{}: {error}", path.display()));
+            let path = self.folder.join(name);
+            return self.read_npy(&path).map_err(|error| format!("{}: {error}", path.display()));
         }
         let fields = source.as_object().ok_or(FORMS)?;
         if let (Some(count), Some(Value::String(name)), 2) = (fields.get("zeros"), fields.get("type"), fields.len()) {
             let element = element(name)?;
             let size = count.as_u64().ok_or("\"zeros\" must count elements")?.saturating_mul(element.size() as u64);
-            if size > MAX_BYTES {
-                return Err(format!("{count} elements exceed the limit of {MAX_BYTES} bytes"));
-            }
+            self.count(size)?;
             return Ok(Array { element, bytes: vec![0; size as usize] });
         }
         let (Some((name, Value::Array(values))), 1) = (fields.iter().next(), fields.len()) else {
             return Err(FORMS.into());
         };
         let mut array = Array { element: element(name)?, bytes: Vec::new() };
+        self.count((values.len() * array.element.size()) as u64)?;
         for (index, value) in values.iter().enumerate() {
             array.bytes.extend(array.element.encode(value).map_err(|error| format!("{name}[{index}]: {error}"))?);
         }
         Ok(array)
     }
 
-    fn from_npy(path: &Path) -> Result<Array, Box<dyn std::error::Error>> {
-        let mut file = std::io::BufReader::new(std::fs::File::open(path)?);
+    fn read_npy(&mut self, path: &Path) -> Result<Array, Box<dyn std::error::Error>> {
+        let mut file = BufReader::with_capacity(MAX_NPY_HEADER, std::fs::File::open(path)?);
+        check_npy_header(file.fill_buf()?)?;
         let header = npyz::NpyHeader::from_reader(&mut file)?;
         let npyz::DType::Plain(dtype) = header.dtype() else {
-            return Err("structured arrays are not supported".into());
+            return Err(STRUCTURED.into());
         };
         let bits = dtype.size_field().saturating_mul(8);
         let element = match dtype.type_char() {
@@ -146,14 +169,24 @@ impl Array {
             return Err("the array must be little-endian and in C order".into());
         }
         let size = header.shape().iter().fold(element.size() as u64, |size, &extent| size.saturating_mul(extent));
-        if size > MAX_BYTES {
-            return Err(format!("the array exceeds the limit of {MAX_BYTES} bytes").into());
-        }
-        let mut bytes = Vec::new();
+        self.count(size)?;
+        let mut bytes = Vec::with_capacity(size as usize);
         file.take(size).read_to_end(&mut bytes)?;
         if bytes.len() as u64 != size {
             return Err(format!("the file is truncated: it holds {} of {size} bytes of data", bytes.len()).into());
         }
         Ok(Array { element, bytes })
     }
+}
+
+/// npyz allocates whatever length a header claims, and its parser takes exponential time over nested brackets. The
+/// header of a plain array has two that open.
+fn check_npy_header(start: &[u8]) -> Result<(), &'static str> {
+    let text = match start.strip_prefix(b"\x93NUMPY") {
+        Some(&[1, _, low, high, ref rest @ ..] | &[_, _, low, high, 0, 0, ref rest @ ..]) => {
+            rest.iter().take(u16::from_le_bytes([low, high]).into())
+        }
+        _ => return Err("it is not a NumPy file, or its header is longer than 64 KiB"),
+    };
+    if text.filter(|byte| b"([{".contains(byte)).count() > 2 { Err(STRUCTURED) } else { Ok(()) }
 }

@@ -1,15 +1,18 @@
 //! The JSON form of a launch.
 
+use std::io::Read;
 use std::path::Path;
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::array::{Array, Element};
+use super::array::{Array, Arrays, Element};
 use super::expect::{Expectation, Mismatch, Tolerance};
 use super::{Argument, Launch};
 
 const VERSION: u32 = 1;
+/// Each number in it takes 32 bytes while it is read. Large arrays belong in `.npy` files.
+const MAX_TEXT_BYTES: usize = 16 << 20;
 
 /// Why a launch file cannot be read.
 #[derive(Debug, thiserror::Error)]
@@ -18,6 +21,14 @@ pub enum LaunchFileError {
     Io(#[from] std::io::Error),
     #[error(transparent)]
     Json(#[from] serde_json::Error),
+    #[error("it is larger than the limit of {} MiB; put arrays in .npy files", MAX_TEXT_BYTES >> 20)]
+    TooLarge,
+    #[error("it is not UTF-8, as JSON must be")]
+    Encoding,
+    #[error("{0}; JSON has no NaN or Infinity, so write \"nan\" or \"inf\"")]
+    BareFloat(serde_json::Error),
+    #[error("{0}")]
+    Grid(String),
     #[error("this is a version {0} launch file, and only version {VERSION} is supported")]
     Version(u32),
     #[error("\"{0}\" must hold one to three sizes, none of them 0")]
@@ -26,10 +37,17 @@ pub enum LaunchFileError {
     Argument { index: usize, problem: String },
 }
 
+/// Read by itself first, since another version may have any other keys.
+#[derive(Deserialize)]
+struct Versioned {
+    version: u32,
+}
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an object with \"kernel\", \"grid\", \"block\" and \"args\"")]
 struct Document {
-    version: Option<u32>,
+    #[serde(rename = "version")]
+    _version: Option<u32>,
     kernel: String,
     grid: Vec<u32>,
     block: Vec<u32>,
@@ -58,15 +76,23 @@ pub struct LaunchFile {
 impl LaunchFile {
     /// Reads a launch file and the arrays that it names.
     pub fn read(path: &Path) -> Result<LaunchFile, LaunchFileError> {
-        LaunchFile::parse(&std::fs::read_to_string(path)?, path.parent().unwrap_or(Path::new("")))
+        let mut bytes = Vec::new();
+        if std::fs::File::open(path)?.take(MAX_TEXT_BYTES as u64 + 1).read_to_end(&mut bytes)? > MAX_TEXT_BYTES {
+            return Err(LaunchFileError::TooLarge);
+        }
+        let text = str::from_utf8(&bytes).or(Err(LaunchFileError::Encoding))?;
+        LaunchFile::parse(text, path.parent().unwrap_or(Path::new("")))
     }
 
     /// Reads a launch file's text. Names of arrays are relative to `folder`.
     pub fn parse(text: &str, folder: &Path) -> Result<LaunchFile, LaunchFileError> {
-        let document: Document = serde_json::from_str(text.trim_start_matches('\u{feff}'))?;
-        if let Some(version) = document.version.filter(|&version| version != VERSION) {
+        let text = text.trim_start_matches('\u{feff}');
+        if let Ok(Versioned { version }) = serde_json::from_str(text)
+            && version != VERSION
+        {
             return Err(LaunchFileError::Version(version));
         }
+        let document: Document = serde_json::from_str(text).map_err(|error| explain(error, text))?;
         let launch = Launch {
             kernel: document.kernel,
             grid: extent(&document.grid).ok_or(LaunchFileError::Extent("grid"))?,
@@ -74,12 +100,14 @@ impl LaunchFile {
             dynamic_lds: document.dynamic_lds,
             args: Vec::new(),
         };
+        launch.check_grid().map_err(LaunchFileError::Grid)?;
+        let mut arrays = Arrays::new(folder);
         let mut file = LaunchFile { launch, expectations: Vec::new() };
         let mut buffers = 0;
         for (index, fields) in document.args.into_iter().enumerate() {
             let argument = if fields.contains_key("buffer") {
                 buffers += 1;
-                file.read_buffer(fields, buffers - 1, folder).map(Argument::Buffer)
+                file.read_buffer(fields, buffers - 1, &mut arrays).map(Argument::Buffer)
             } else {
                 read_value(&fields).map(Argument::Value)
             };
@@ -99,10 +127,15 @@ impl LaunchFile {
         self.expectations.iter().filter_map(|expectation| expectation.check(content(expectation.buffer))).collect()
     }
 
-    fn read_buffer(&mut self, fields: Map<String, Value>, buffer: usize, folder: &Path) -> Result<Vec<u8>, String> {
+    fn read_buffer(
+        &mut self,
+        fields: Map<String, Value>,
+        buffer: usize,
+        arrays: &mut Arrays,
+    ) -> Result<Vec<u8>, String> {
         let fields: BufferFields = serde_json::from_value(Value::Object(fields)).map_err(|error| error.to_string())?;
-        let read = |source: &Value| {
-            let mut array = Array::from_json(source, folder)?;
+        let mut read = |source: &Value| {
+            let mut array = arrays.read(source)?;
             if let Some(name) = &fields.dtype {
                 let element = Element::from_name(name).filter(|element| element.size() == array.element.size());
                 array.element = element.ok_or(format!("\"dtype\" {name:?} is not a type of the elements' size"))?;
@@ -130,6 +163,14 @@ impl LaunchFile {
         }
         Ok(content.bytes)
     }
+}
+
+/// Python's `json` module writes `NaN` and `Infinity` without quotes.
+fn explain(error: serde_json::Error, text: &str) -> LaunchFileError {
+    let line = text.lines().nth(error.line().saturating_sub(1));
+    let rest = line.and_then(|line| line.get(error.column().saturating_sub(1)..)).unwrap_or("");
+    let is_bare_float = rest.starts_with("NaN") || rest.starts_with("Infinity");
+    if is_bare_float { LaunchFileError::BareFloat(error) } else { LaunchFileError::Json(error) }
 }
 
 fn extent(sizes: &[u32]) -> Option<[u32; 3]> {

@@ -7,6 +7,8 @@ mod file;
 pub use expect::Mismatch;
 pub use file::{LaunchFile, LaunchFileError};
 
+const MAX_WAVES: u64 = 1 << 22;
+
 /// One dispatch of one kernel.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Launch {
@@ -19,6 +21,19 @@ pub struct Launch {
     pub dynamic_lds: u32,
     /// The kernel's explicit parameters, in order.
     pub args: Vec<Argument>,
+}
+
+impl Launch {
+    /// Refuses a grid that would take hours, whatever its kernel does.
+    pub(crate) fn check_grid(&self) -> Result<(), String> {
+        let product =
+            |sizes: [u32; 3]| sizes.into_iter().fold(1u64, |product, size| product.saturating_mul(size.into()));
+        if product(self.grid).saturating_mul(product(self.block).div_ceil(32)) > MAX_WAVES {
+            let Launch { grid, block, .. } = self;
+            return Err(format!("{grid:?} workgroups of {block:?} exceed the limit of {MAX_WAVES} waves of 32"));
+        }
+        Ok(())
+    }
 }
 
 /// The value of one kernel parameter.

@@ -81,7 +81,7 @@ fn arrays_come_from_npy_files() {
     );
     for (content, problem) in [
         (npy("<u2", "False", "(3,)", &[0; 4]), "truncated"),
-        (npy("<u2", "False", "(99999999999,)", &[]), "exceeds the limit"),
+        (npy("<u2", "False", "(99999999999,)", &[]), "exceed the limit"),
         (npy(">u2", "False", "(2,)", &[0; 4]), "little-endian"),
         (npy("<u2", "True", "(2, 2)", &[0; 8]), "C order"),
         (npy("<c8", "False", "(1,)", &[0; 8]), "not supported"),

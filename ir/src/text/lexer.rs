@@ -45,7 +45,7 @@ pub(super) struct Lexer<'a> {
 }
 
 fn is_name_char(c: char) -> bool {
-    c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '$') || !c.is_ascii() && !c.is_whitespace()
+    c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '$') || !c.is_ascii() && !c.is_whitespace() && c != '\u{fffd}'
 }
 
 impl<'a> Lexer<'a> {
@@ -140,6 +140,10 @@ impl<'a> Lexer<'a> {
                 [b'\\', b'\\' | b'"' | b'n' | b't', ..] => 2,
                 [b'\\', high, low, ..] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() => 3,
                 [b'\\', ..] => return Err(self.error(r#"a backslash takes two hex digits, or one of \ " n t"#)),
+                // U+FFFD, which stands for bytes whose value is lost.
+                [0xef, 0xbf, 0xbd, ..] => {
+                    return Err(self.error(r"write bytes that are not UTF-8 as escapes, such as \ff"));
+                }
                 _ => 1,
             };
         }

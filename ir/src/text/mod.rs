@@ -4,12 +4,14 @@
 
 mod attributes;
 mod body;
+mod decode;
 mod lexer;
 mod literal;
 mod names;
 mod parse;
 mod print;
 
+pub use decode::decode;
 pub use names::op_named;
 pub use parse::parse;
 
@@ -18,6 +20,8 @@ const VERSION: u32 = 1;
 
 const MAX_TEXT_BYTES: usize = 64 << 20;
 pub const MAX_GLOBAL_BYTES: u64 = 1 << 30;
+/// Of the contents of all globals.
+const MAX_DATA_BYTES: usize = 64 << 20;
 pub const MAX_LANES: u16 = 1024;
 /// Also the most parameters of a function, and the most cases of a switch.
 pub const MAX_OPERANDS: usize = u16::MAX as usize;

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::attributes::parse_type;
 use super::body::{Body, Mnemonics, Resolver, Symbols};
 use super::lexer::{Lexer, Position, Token, unescape};
-use super::{MAX_GLOBAL_BYTES, MAX_OPERANDS, MAX_TEXT_BYTES, VERSION, literal, names};
+use super::{MAX_DATA_BYTES, MAX_GLOBAL_BYTES, MAX_OPERANDS, MAX_TEXT_BYTES, VERSION, literal, names};
 use crate::{Error, ErrorKind, FpMode, FuncId, Function, Global, GlobalId, Loc, Module, Param, Symbol, Type};
 
 /// Reads `.wl` text. `default` gives the fields of the floating-point mode that a function does not name. The module
@@ -23,6 +23,7 @@ pub fn parse(text: &str, file_name: &str, default: FpMode) -> Result<Module, Err
         symbols: Symbols::new(),
         bodies: Vec::new(),
         pointers: Vec::new(),
+        data_bytes: 0,
     };
     parser.read_items()?;
     parser.module.places.files.push((file_name.to_owned(), parser.lexer.position.loc().0));
@@ -46,6 +47,8 @@ struct Parser<'a> {
     symbols: Symbols<'a>,
     bodies: Vec<(FuncId, Body<'a>)>,
     pointers: Vec<Pointer<'a>>,
+    /// In the globals that have been read.
+    data_bytes: usize,
 }
 
 impl<'a> Parser<'a> {
@@ -167,7 +170,12 @@ impl<'a> Parser<'a> {
                     bytes.extend(bits.to_le_bytes().into_iter().chain(std::iter::repeat(0)).take(ty.bytes() as usize));
                 }
             }
+            if self.data_bytes + bytes.len() > MAX_DATA_BYTES {
+                let message = format!("the contents of globals exceed {} MiB", MAX_DATA_BYTES >> 20);
+                return Err(lexer.error_at(ErrorKind::Limit, at, message));
+            }
             if !lexer.eat_punctuation(b',')? {
+                self.data_bytes += bytes.len();
                 return Ok(bytes);
             }
         }

@@ -26,8 +26,6 @@ mod signature;
 mod types;
 mod vector;
 
-use std::borrow::Cow;
-
 use smallvec::SmallVec;
 use wavelift_ir::{Block, Builder, Error, ErrorKind, Flags, FpMode, Function, Loc, Module, Value};
 
@@ -66,29 +64,11 @@ struct Reader<'t> {
     start: usize,
 }
 
-pub(crate) fn decode<'t>(bytes: &'t [u8], file: &str) -> Result<Cow<'t, str>> {
-    let refuse = |kind, message: String| Err(Error::new(kind, Loc::default(), message));
-    if bytes.starts_with(b"BC\xC0\xDE") || bytes.starts_with(b"\xDE\xC0\x17\x0B") {
-        return refuse(ErrorKind::Unsupported, bitcode_message(file));
-    }
-    if bytes.starts_with(b"\xFF\xFE") || bytes.starts_with(b"\xFE\xFF") {
-        return refuse(ErrorKind::Unsupported, format!("{file} is UTF-16; save it as UTF-8"));
-    }
-    // Stray bytes are harmless in a comment. In a string they are refused, since their value is lost.
-    Ok(std::str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed))
-}
-
-fn bitcode_message(file: &str) -> String {
-    format!("{file} is LLVM bitcode; get text with `llvm-dis`, or with `clang -S -emit-llvm`")
-}
-
 pub(crate) fn read(text: &str, file: &str, options: &Options) -> Result<Module> {
-    if text.len() > limits::TEXT_BYTES {
-        let message = format!("{file} is larger than the limit of {} MiB", limits::TEXT_BYTES >> 20);
-        return Err(Error::new(ErrorKind::Limit, Loc::default(), message));
-    }
-    if text.starts_with("BC\u{FFFD}") {
-        return Err(Error::unsupported(Loc::default(), bitcode_message(file)));
+    // The magic numbers of bitcode and of its wrapper, once they have been decoded as text.
+    if text.starts_with("BC\u{FFFD}") || text.starts_with("\u{FFFD}\u{FFFD}\x17\x0B") {
+        let message = format!("{file} is LLVM bitcode; get text with `llvm-dis`, or with `clang -S -emit-llvm`");
+        return Err(Error::unsupported(Loc::default(), message));
     }
     let mut reader = Reader {
         cursor: Cursor::new(text.strip_prefix('\u{FEFF}').unwrap_or(text), file),

@@ -79,7 +79,7 @@ fn bad_modules() {
         ("%t = type { %t }\n@g = global %t undef", Limit, "contains itself"),
         ("@a = alias i8, ptr @a\n@g = global ptr @a", Limit, "contains itself"),
         ("@g = global [4294967296 x [4294967296 x i8]] undef", Limit, "larger than"),
-        ("@g = global { [9999999999 x i8], i8 } { [9999999999 x i8] undef, i8 1 }", Limit, "256 MiB"),
+        ("@g = global { [9999999999 x i8], i8 } { [9999999999 x i8] undef, i8 1 }", Limit, "64 MiB"),
     ] {
         refused(text, kind, part);
     }
@@ -97,8 +97,10 @@ fn deep_nesting_is_refused() {
 
 #[test]
 fn bitcode_is_recognized() {
-    let error = wavelift_llvm::parse_bytes(b"BC\xC0\xDE\x35\x14", "k.bc", &Default::default()).unwrap_err();
-    assert!(error.message().contains("llvm-dis"), "{error}");
+    for magic in [b"BC\xC0\xDE\x35\x14", b"\xDE\xC0\x17\x0B\0\0"] {
+        let error = try_read(&wavelift_ir::text::decode(magic, "k.bc").unwrap()).unwrap_err();
+        assert!(error.message().contains("llvm-dis"), "{error}");
+    }
 }
 
 #[test]

@@ -20,7 +20,7 @@ fn the_way_a_file_is_saved_changes_nothing() {
         assert_eq!(read(&text).to_string(), clean);
     }
     let latin1 = [b"; caf\xe9\n", SAMPLE.as_bytes()].concat();
-    assert_eq!(wavelift_llvm::parse_bytes(&latin1, "test.ll", &Default::default()).unwrap().to_string(), clean);
+    assert_eq!(read(&wavelift_ir::text::decode(&latin1, "test.ll").unwrap()).to_string(), clean);
 }
 
 #[test]
