@@ -4,14 +4,24 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use clap::ValueEnum;
-use wavelift::{Compiled, Compiler, Emit};
+use clap::error::ErrorKind;
+use clap::{ArgAction, ValueEnum};
+use wavelift::{Compiled, Compiler, Emit, Module, Target};
 
-use crate::failure::{Failure, read_input};
-use crate::source;
+use crate::failure::Failure;
+use crate::files::{read_input, replace_file};
+use crate::{bundle, llc, source};
+
+const TARGET_HELP: &str = "A processor or a target ID, such as gfx1100 or gfx942:xnack-. May be left out if the input \
+    names one. Several give a clang offload bundle";
 
 /// Compile IR text to a code object
 #[derive(clap::Args)]
+#[command(
+    mut_arg("target", |arg| arg.alias("mcpu").action(ArgAction::Append).value_delimiter(',').help(TARGET_HELP)),
+    mut_arg("features", |arg| arg.alias("mattr")),
+    after_help = llc::HELP,
+)]
 pub struct Args {
     /// LLVM IR (.ll), wavelift's IR (.wl), or - for standard input
     input: PathBuf,
@@ -19,7 +29,7 @@ pub struct Args {
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// What to write
-    #[arg(long, value_name = "KIND", default_value = "hsaco")]
+    #[arg(long, alias = "filetype", value_name = "KIND", default_value = "hsaco")]
     emit: EmitWord,
     /// Write DWARF line tables and subprograms, from the input's !dbg or else its own lines
     #[arg(short = 'g', long)]
@@ -29,6 +39,8 @@ pub struct Args {
     report: bool,
     #[command(flatten)]
     source: source::Args,
+    #[command(flatten)]
+    llc: llc::Args,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -46,10 +58,13 @@ enum EmitWord {
 }
 
 pub fn run(args: &Args, out: &mut impl Write) -> Result<(), Failure> {
+    if args.source.target_ids().len() > 1 && !matches!(args.emit, EmitWord::Hsaco) {
+        clap::Error::raw(ErrorKind::ArgumentConflict, "only code objects are bundled; give --emit one target\n").exit();
+    }
     let start = Instant::now();
     let module = args.source.module(&read_input(&args.input)?, &args.input, args.debug_info)?;
     let reading = start.elapsed();
-    let target = args.source.target(&module)?;
+    let targets = targets(args, &module)?;
     let mut options = args.source.options();
     options.debug_info = args.debug_info;
     options.time_passes = args.report;
@@ -60,32 +75,42 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<(), Failure> {
         EmitWord::Ir => Emit::Ir,
         EmitWord::Llvm => Emit::Llvm,
     };
-    let compiled = Compiler::default().compile(module, &target, &options)?;
-    if args.report {
-        report(&compiled, reading, &mut io::stderr().lock())?;
-    }
+    let mut compiler = Compiler::default();
+    let mut compile = |module: Module, target: &Target| {
+        let compiled = compiler.compile(module, target, &options)?;
+        if args.report {
+            report(&compiled, target, reading, &mut io::stderr().lock())?;
+        }
+        Ok::<_, Failure>(compiled.bytes)
+    };
+    let bytes = if let [target] = targets[..] {
+        compile(module, &target)?
+    } else {
+        let entry = |target| match compile(module.clone(), &target) {
+            Ok(bytes) => Ok((target, bytes)),
+            Err(failure) => Err(Failure(format!("for {target}: {failure}"))),
+        };
+        bundle::write(&targets.into_iter().map(entry).collect::<Result<Vec<_>, _>>()?)
+    };
     if args.output == Path::new("-") {
-        return Ok(out.write_all(&compiled.bytes)?);
+        return Ok(out.write_all(&bytes)?);
     }
-    replace_file(&args.output, &compiled.bytes).map_err(|error| Failure::in_file(&args.output, error))
+    replace_file(&args.output, &bytes).map_err(|error| Failure::in_file(&args.output, error))
 }
 
-/// Writes beside the file and then renames, so that the file is never seen in part.
-fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    // Renaming would put a plain file in the place of a device, a pipe or a link.
-    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    if path.metadata().is_ok_and(|existing| !existing.is_file()) {
-        return std::fs::write(path, bytes);
-    }
-    let folder = path.parent().unwrap_or(Path::new(""));
-    let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-    file.write_all(bytes)?;
-    file.persist(path).map(drop).map_err(|error| error.error)
+fn targets(args: &Args, module: &Module) -> Result<Vec<Target>, Failure> {
+    let targets = match args.source.target_ids() {
+        [] => vec![args.source.target_named(module, args.llc.target())?],
+        ids => ids.iter().map(|id| args.source.target_named(module, Some(id))).collect::<Result<_, _>>()?,
+    };
+    targets.iter().try_for_each(|target| args.llc.check(target))?;
+    bundle::check(&targets).map_err(Failure)?;
+    Ok(targets)
 }
 
-fn report(compiled: &Compiled, reading: Duration, out: &mut impl Write) -> io::Result<()> {
+fn report(compiled: &Compiled, target: &Target, reading: Duration, out: &mut impl Write) -> io::Result<()> {
     for kernel in &compiled.kernels {
-        writeln!(out, "kernel {:?}", kernel.name)?;
+        writeln!(out, "kernel {:?} on {target}", kernel.name)?;
         let stack = if kernel.uses_dynamic_stack { ", and a dynamic stack" } else { "" };
         for (what, count, unit) in [
             ("instructions", kernel.instructions, String::new()),

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use serde_json::json;
 use wavelift::{Compiler, Decision, FunctionReport};
 
-use crate::failure::{Failure, read_input};
+use crate::failure::Failure;
+use crate::files::read_input;
 use crate::source;
 
 /// List each floating-point decision, its place and its reason

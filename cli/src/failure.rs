@@ -1,7 +1,7 @@
-//! Why a command exits with status 1, and reading its input.
+//! Why a command exits with status 1.
 
 use std::fmt::{self, Display};
-use std::io::{self, Read};
+use std::io;
 use std::path::Path;
 
 /// A message for standard error.
@@ -26,11 +26,4 @@ impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Failure {
         Failure(format!("cannot write the output: {error}"))
     }
-}
-
-/// The content of a file, or of standard input if `path` is `-`.
-pub fn read_input(path: &Path) -> Result<Vec<u8>, Failure> {
-    let mut bytes = Vec::new();
-    let read = if path == "-" { io::stdin().read_to_end(&mut bytes).map(|_| bytes) } else { std::fs::read(path) };
-    read.map_err(|error| Failure::in_file(path, error))
 }

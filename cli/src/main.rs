@@ -1,10 +1,14 @@
 //! The `wavelift` command line. Each command has a file, with its `Args` and its `run`.
 
+mod bundle;
 mod compile;
+mod completions;
 mod disasm;
 mod explain;
 mod failure;
+mod files;
 mod fuzz;
+mod llc;
 mod run;
 mod source;
 mod targets;
@@ -12,7 +16,7 @@ mod targets;
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use failure::Failure;
 
@@ -32,18 +36,16 @@ enum Command {
     Disasm(disasm::Args),
     Fuzz(fuzz::Args),
     Targets(targets::Args),
+    Completions(completions::Args),
 }
 
 fn main() -> ExitCode {
-    let command = Cli::parse().command;
+    files::survive_size_limit();
     let out = &mut BufWriter::new(io::stdout().lock());
-    let result = match command {
-        Command::Compile(args) => compile::run(&args, out),
-        Command::Run(args) => run::run(&args, out),
-        Command::Explain(args) => explain::run(&args, out),
-        Command::Disasm(args) => disasm::run(&args, out),
-        Command::Fuzz(args) => fuzz::run(&args, out),
-        Command::Targets(args) => targets::run(&args, out),
+    let result = match Cli::try_parse_from(llc::with_two_dashes(std::env::args_os())) {
+        Ok(cli) => run(cli.command, out),
+        Err(misuse) if misuse.use_stderr() => misuse.exit(),
+        Err(help) => help.print().map_err(Failure::from),
     };
     match result.and(out.flush().map_err(Failure::from)) {
         Ok(()) => ExitCode::SUCCESS,
@@ -52,5 +54,17 @@ fn main() -> ExitCode {
             let _ = writeln!(io::stderr(), "error: {failure}");
             ExitCode::FAILURE
         }
+    }
+}
+
+fn run(command: Command, out: &mut impl Write) -> Result<(), Failure> {
+    match command {
+        Command::Compile(args) => compile::run(&args, out),
+        Command::Run(args) => run::run(&args, out),
+        Command::Explain(args) => explain::run(&args, out),
+        Command::Disasm(args) => disasm::run(&args, out),
+        Command::Fuzz(args) => fuzz::run(&args, out),
+        Command::Targets(args) => targets::run(&args, out),
+        Command::Completions(args) => completions::run(&args, Cli::command(), out),
     }
 }

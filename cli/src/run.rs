@@ -8,8 +8,9 @@ use wavelift::{Compiler, internal};
 use wavelift_emu::{Approximation, Argument, Error, Launch, LaunchFile, Mismatch, Settings};
 use wavelift_ir::{Rounding, interp};
 
-use crate::failure::{Failure, read_input};
-use crate::source;
+use crate::failure::Failure;
+use crate::files::read_input;
+use crate::{bundle, source};
 
 /// What the interpreter stands in for when neither the flags nor the input name a target.
 const INTERPRETED_TARGET: &str = "gfx1100";
@@ -17,7 +18,7 @@ const INTERPRETED_TARGET: &str = "gfx1100";
 /// Run a kernel in the emulator or the interpreter, and check what it writes
 #[derive(clap::Args)]
 pub struct Args {
-    /// A code object from any compiler, IR (.ll or .wl) to compile first, or - for standard input
+    /// A code object or an offload bundle from any compiler, IR (.ll or .wl) to compile first, or - for standard input
     file: PathBuf,
     /// The launch file: the kernel's name, the grid, the arguments and the expected outputs
     #[arg(long, value_name = "JSON")]
@@ -72,17 +73,21 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<(), Failure> {
     let file = LaunchFile::read(&args.launch).map_err(|error| Failure::in_file(&args.launch, error))?;
     let is_named_as_ir =
         args.file == Path::new("-") || args.file.extension().is_some_and(|end| end == "ll" || end == "wl");
-    let verdict = match (input.starts_with(b"\x7fELF"), args.interpret) {
+    let target = args.source.target_ids().first().map(String::as_str);
+    let verdict = match (input.starts_with(b"\x7fELF") || bundle::is_bundle(&input), args.interpret) {
         (true, true) => return Err(Failure::in_file(&args.file, "--interpret takes IR, and this is a code object")),
         (false, true) => interpret(args, &input, &file)?,
-        (false, false) if is_named_as_ir || args.source.names_target() => {
+        (false, false) if is_named_as_ir || target.is_some() => {
             let module = args.source.module(&input, &args.file, true)?;
             let target = args.source.target(&module)?;
             let mut options = args.source.options();
             options.debug_info = true;
             emulate(args, &Compiler::default().compile(module, &target, &options)?.bytes, &file)?
         }
-        _ => emulate(args, &input, &file)?,
+        _ => {
+            let object = bundle::pick(&input, target).map_err(|error| Failure::in_file(&args.file, error))?;
+            emulate(args, object, &file)?
+        }
     };
     report(args, &file, &verdict, out)
 }
@@ -117,7 +122,7 @@ fn interpret(args: &Args, text: &[u8], file: &LaunchFile) -> Result<Verdict, Fai
                 (0..launch.args.len()).filter(|&index| matches!(launch.args[index], interp::Argument::Buffer(_)));
             let fault = buffers.zip(&finished.poison).find_map(|(index, poison)| {
                 let offset = poison.first().filter(|_| mismatches.iter().any(|mismatch| mismatch.argument == index))?;
-                Some(format!("kernel {kernel}, args[{index}]: byte {offset} is poison"))
+                Some(format!("kernel {}, args[{index}]: byte {offset} is poison", kernel.escape_debug()))
             });
             Verdict { fault, mismatches, counts: None }
         }
@@ -142,13 +147,13 @@ fn emulate(args: &Args, code_object: &[u8], file: &LaunchFile) -> Result<Verdict
 
 fn report(args: &Args, file: &LaunchFile, verdict: &Verdict, out: &mut impl Write) -> Result<(), Failure> {
     let Verdict { fault, mismatches, counts } = verdict;
-    let kernel = &file.launch.kernel;
+    let kernel = file.launch.kernel.escape_debug();
     let passed = fault.is_none() && mismatches.is_empty();
     if args.json {
         let (instructions, cycles) = counts.unzip();
         let document = json!({
             "passed": passed,
-            "kernel": kernel,
+            "kernel": file.launch.kernel,
             "instructions": instructions,
             "cycles": cycles,
             "mismatches": mismatches,

@@ -2,21 +2,22 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::ValueEnum;
+use clap::{ArgAction, ValueEnum};
 use wavelift::internal::Stress;
 use wavelift::{Contract, Denormal, Floats, Module, Options, ParseOptions, Rounding, Target};
 
-use crate::failure::{Failure, read_input};
+use crate::failure::Failure;
+use crate::files::{input_name, read_input};
 
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
     /// A processor or a target ID, such as gfx1100 or gfx942:xnack-. May be left out if the input names one
-    #[arg(long)]
-    target: Option<String>,
+    #[arg(long, value_name = "ID", action = ArgAction::Set)]
+    target: Vec<String>,
     /// Target features, such as +wavefrontsize64,+cumode
-    #[arg(long, value_name = "LIST", default_value = "", hide_default_value = true, allow_hyphen_values = true)]
-    features: String,
+    #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
+    features: Vec<String>,
     /// A library, as IR text, from which to take the functions that the input calls
     #[arg(long, value_name = "FILE")]
     link: Vec<PathBuf>,
@@ -80,20 +81,29 @@ impl Args {
 
     /// The module in `bytes`, which came from `path`, with its libraries.
     pub fn module(&self, bytes: &[u8], path: &Path, debug_info: bool) -> Result<Module, Failure> {
-        let name = |path: &Path| if path == "-" { "<stdin>".into() } else { path.display().to_string() };
-        let mut module = Module::parse_with(bytes, &name(path), &self.parse_options(true, debug_info))?;
+        let mut module = Module::parse_with(bytes, &input_name(path), &self.parse_options(true, debug_info))?;
         for path in &self.link {
-            module.link(Module::parse_with(read_input(path)?, &name(path), &self.parse_options(false, debug_info))?);
+            module.link(Module::parse_with(
+                read_input(path)?,
+                &input_name(path),
+                &self.parse_options(false, debug_info),
+            )?);
         }
         Ok(module)
     }
 
     pub fn target(&self, module: &Module) -> Result<Target, Failure> {
-        Ok(Target::for_module(module, self.target.as_deref())?.with_features(&self.features)?)
+        self.target_named(module, self.target.first().map(String::as_str))
     }
 
-    pub fn names_target(&self) -> bool {
-        self.target.is_some()
+    /// The target `id`, or else the module's, with the features that the module and the flags ask for.
+    pub fn target_named(&self, module: &Module, id: Option<&str>) -> Result<Target, Failure> {
+        Ok(Target::for_module(module, id)?.with_features(&self.features.join(","))?)
+    }
+
+    /// What `--target` gave. Only `compile` takes more than one.
+    pub fn target_ids(&self) -> &[String] {
+        &self.target
     }
 
     pub fn options(&self) -> Options {

@@ -11,11 +11,11 @@ use crate::failure::Failure;
 pub struct Args {
     /// Print a Markdown table of what each of them supports
     #[arg(long)]
-    features: bool,
+    support: bool,
 }
 
 pub fn run(args: &Args, out: &mut impl Write) -> Result<(), Failure> {
-    if args.features {
+    if args.support {
         return Ok(out.write_all(wavelift::internal::support_table().as_bytes())?);
     }
     for target in Target::all() {

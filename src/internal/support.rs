@@ -78,6 +78,6 @@ mod tests {
     #[test]
     fn the_manual_has_the_current_table() {
         let manual = include_str!("../../docs/targets.md").replace("\r\n", "\n");
-        assert!(manual.contains(&super::support_table()), "paste in the output of `wavelift targets --features`");
+        assert!(manual.contains(&super::support_table()), "paste in the output of `wavelift targets --support`");
     }
 }

@@ -60,7 +60,8 @@ fn processor_of_triple(text: &str) -> Result<Option<String>, TargetError> {
     let (architecture, rest) = text.split_once('-').ok_or_else(unsupported)?;
     let version = architecture.strip_prefix("amdgpu");
     let architecture = if version.is_some() { "amdgcn" } else { architecture };
-    let triple = Triple::from_str(&format!("{architecture}-{}", rest.trim_end_matches('-')));
+    let vendor = if rest.starts_with('-') { "amd" } else { "" };
+    let triple = Triple::from_str(&format!("{architecture}-{vendor}{}", rest.trim_end_matches('-')));
     let triple = triple.map_err(|_| unsupported())?;
     if (triple.architecture, triple.operating_system) != (Architecture::AmdGcn, OperatingSystem::AmdHsa)
         || triple.environment != Environment::Unknown

@@ -1,8 +1,8 @@
-//! `explain` as a user calls it.
-
-use std::process::Command;
+//! `explain`.
 
 use serde_json::{Value, json};
+
+use crate::support::Folder;
 
 const KERNEL: &str = "define amdgpu_kernel void @ratios(ptr addrspace(1) %p) {
   %v = load <2 x float>, ptr addrspace(1) %p
@@ -12,13 +12,8 @@ const KERNEL: &str = "define amdgpu_kernel void @ratios(ptr addrspace(1) %p) {
 }";
 
 fn explain(flags: &str) -> String {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("ratios.ll"), KERNEL).unwrap();
-    let line = format!("explain ratios.ll --target gfx942 --denormal-fp-math preserve-sign {flags}");
-    let mut command = Command::new(env!("CARGO_BIN_EXE_wavelift"));
-    let output = command.current_dir(folder.path()).args(line.split_whitespace()).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
+    let line = format!("wavelift explain ratios.ll --target gfx942 --denormal-fp-math preserve-sign {flags}");
+    Folder::with(&[("ratios.ll", KERNEL)]).ok(&line)
 }
 
 #[test]

@@ -1,0 +1,11 @@
+//! The command line as a user calls it.
+
+mod debug_info;
+mod explain;
+mod input;
+mod limits;
+mod names;
+mod offline;
+mod output;
+mod run;
+mod support;
