@@ -113,7 +113,9 @@ impl Compiler {
                 self.lowerer.select(id, func, &linkage, target).map_err(|error| error.in_function(&func.name))?;
             result.explain(&func.name, &module.places, self.lowerer.record_decisions(false));
             stopwatch.lap("select");
-            if !options.stress.keep_order {
+            if let Some(seed) = options.stress.shuffle {
+                self.lowerer.shuffle(&mut code, target, seed);
+            } else if !options.stress.keep_order {
                 self.lowerer.schedule(&mut code, target);
             }
             stopwatch.lap("schedule");

@@ -59,6 +59,11 @@ impl Lowerer {
         self.scheduler.run(code, target);
     }
 
+    /// Gives each block a random order among those that its dependences allow, to test them and the later passes.
+    pub fn shuffle(&mut self, code: &mut machine::Function, target: &Target, seed: u32) {
+        self.scheduler.shuffle(code, target, seed);
+    }
+
     /// Makes MODE what each instruction needs, and gives the number of switches that takes.
     pub fn switch_modes(&mut self, code: &mut machine::Function, target: &Target) -> u32 {
         mode_switch::place(code, target)

@@ -12,6 +12,8 @@ pub struct Stress {
     pub skip: wavelift_opt::OptionalPasses,
     /// Do not schedule.
     pub keep_order: bool,
+    /// The seed of a random order of instructions, in place of the scheduler's.
+    pub shuffle: Option<u32>,
 }
 
 /// As in `sgprs=16,vgprs=8,keep_order,no_unroll`; the default is empty.
@@ -21,6 +23,7 @@ impl fmt::Display for Stress {
         words.extend(self.registers.sgprs.map(|count| format!("sgprs={count}")));
         words.extend(self.registers.vgprs.map(|count| format!("vgprs={count}")));
         words.extend(self.keep_order.then(|| "keep_order".to_owned()));
+        words.extend(self.shuffle.map(|seed| format!("shuffle={seed}")));
         words.extend(self.skip.iter_names().map(|(name, _)| format!("no_{}", name.to_lowercase())));
         f.write_str(&words.join(","))
     }
@@ -32,10 +35,12 @@ impl FromStr for Stress {
     fn from_str(words: &str) -> Result<Stress, String> {
         let mut stress = Stress::default();
         for word in words.split_terminator(',') {
-            let unknown = || format!("{word:?} is not sgprs=N, vgprs=N, keep_order, or no_ and an optional pass");
+            let unknown =
+                || format!("{word:?} is not sgprs=N, vgprs=N, shuffle=N, keep_order, or no_ and an optional pass");
             match word.split_once('=') {
                 Some(("sgprs", count)) => stress.registers.sgprs = Some(count.parse().map_err(|_| unknown())?),
                 Some(("vgprs", count)) => stress.registers.vgprs = Some(count.parse().map_err(|_| unknown())?),
+                Some(("shuffle", seed)) => stress.shuffle = Some(seed.parse().map_err(|_| unknown())?),
                 None if word == "keep_order" => stress.keep_order = true,
                 _ => {
                     let name = word.strip_prefix("no_").ok_or_else(unknown)?.to_uppercase();

@@ -17,6 +17,7 @@ mod latency;
 mod lifetimes;
 mod memory;
 mod pressure;
+mod shuffle;
 #[cfg(test)]
 mod tests;
 
@@ -91,7 +92,10 @@ impl Scheduler {
             }
             std::mem::swap(&mut self.best, &mut self.trial);
         }
+        self.apply_best(func);
+    }
 
+    fn apply_best(&mut self, func: &mut Function) {
         for region in &self.graph.regions {
             let insts = &mut func.blocks[region.block as usize].insts;
             self.insts.clear();
