@@ -72,6 +72,10 @@ impl Format {
         ((bits & self.infinity()) >> self.fraction_bits()) as i32
     }
 
+    pub fn is_signalling(self, bits: u64) -> bool {
+        (self.infinity() + 1..self.nan()).contains(&(bits & !self.sign_bit()))
+    }
+
     /// The bit of LLVM's `is.fpclass` mask that stands for this value.
     pub fn class(self, bits: u64) -> u16 {
         let magnitude = bits & !self.sign_bit();

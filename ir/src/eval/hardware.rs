@@ -79,7 +79,12 @@ pub(super) fn evaluate(operation: &Operation<'_>, intrinsic: Intrinsic, args: &[
         FMed3 => {
             let (min, max) = (|a, b| math.extremum(false, false, a, b), |a, b| math.extremum(true, false, a, b));
             let any_nan = [a, b, c].into_iter().any(|bits| math.read(bits).is_nan());
-            if any_nan { min(min(a, b), c) } else { max(min(a, b), min(max(a, b), c)) }
+            let median = if any_nan { min(min(a, b), c) } else { max(min(a, b), min(max(a, b), c)) };
+            // Whether a signalling NaN beats a number depends on the target and on the IEEE bit of MODE.
+            if [a, b, c].into_iter().any(|bits| math.format.is_signalling(bits)) {
+                return Some(Outcome::Approximate(median.into()));
+            }
+            median
         }
         Mad => {
             let math = math.denormals(Denormal::PreserveSign, Denormal::PreserveSign);

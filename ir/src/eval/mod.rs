@@ -17,7 +17,7 @@ use crate::{AtomicOp, CastOp, Denormal, Flags, FloatCond, FloatOp, FpMode, Inst,
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
     Exact(u128),
-    /// One of the results within the operation's error bound.
+    /// One of the results within the operation's error bound, or of those that targets differ on.
     Approximate(u128),
     /// Also the result of a division by zero, which does not trap.
     Poison,

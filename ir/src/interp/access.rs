@@ -4,11 +4,14 @@ use std::ops::Range;
 
 use super::dispatch::{LOCAL_APERTURE, PRIVATE_APERTURE};
 use super::instruction::Step;
+use super::leeway::{Content, Open};
 use super::memory::Space;
-use super::registers::Bytes;
+use super::registers::{Bytes, Mark};
 use super::{Checked, Fault, lanes_of};
-use crate::eval::atomic;
-use crate::{AddrSpace, AtomicOp, ErrorKind, Intrinsic, Memory, Type};
+use crate::eval::{Operation, atomic};
+use crate::{
+    AddrSpace, AtomicOp, Denormal, ErrorKind, FloatOp, Intrinsic, MemFlags, Memory, Op, Rounding, Type, TypeMode,
+};
 
 /// For each lane.
 const MAX_SCRATCH_BYTES: u64 = 512 << 10;
@@ -149,12 +152,38 @@ impl Step<'_> {
         }
         let (ty, width) = (self.out.ty.element(), self.out.ty.element_bits() as usize);
         for element in 0..self.out.ty.lanes.into() {
-            let [old, operand] =
-                [self.out, self.arg(operand)].map(|slot| self.registers.get(slot.element(element), lane));
-            let new = old.zip(operand).map(|(old, operand)| atomic(op, ty, self.mode, old, operand) as u64);
+            let operands = [self.out, self.arg(operand)].map(|slot| self.registers.small(slot.element(element), lane));
+            let new = match operands {
+                _ if ty.is_float() && self.program.options.leeway => self.allowed_update(op, operands),
+                [Ok(old), Ok(operand)] => Ok(atomic(op, ty, self.mode, old.into(), operand.into()) as u64),
+                _ => Err(Open::POISON),
+            };
             self.state.bytes.set_field(element * width, width, new);
         }
         self.write(address, lane)
+    }
+
+    /// All that a float atomic may leave in one element of memory.
+    fn allowed_update(&mut self, op: AtomicOp, operands: [Content; 2]) -> Content {
+        let op = Op::Float(match op {
+            AtomicOp::FAdd => FloatOp::Add,
+            AtomicOp::FSub => FloatOp::Sub,
+            AtomicOp::FMax => FloatOp::Max,
+            AtomicOp::FMin => FloatOp::Min,
+            AtomicOp::FMaximum => FloatOp::Maximum,
+            _ => FloatOp::Minimum,
+        });
+        let (ty, mut modes) = (self.out.ty.element(), [self.mode; 3]);
+        let (ignores_mode, rounding) = match self.func.op(self.value) {
+            Op::Atomic(_, memory) => (memory.flags.contains(MemFlags::IGNORE_DENORMAL_MODE), self.mode.of(ty).rounding),
+            _ => (true, Rounding::Nearest),
+        };
+        for (mode, input) in modes[1..].iter_mut().zip([Denormal::Ieee, Denormal::PreserveSign]) {
+            *mode.of_mut(ty) = TypeMode { input, output: Denormal::PreserveSign, rounding };
+        }
+        let (flags, bias) = Default::default();
+        let operation = Operation { op, ty, arg_types: &[ty; 2], flags, mode: self.mode, bias };
+        self.state.leeway.evaluate(&operation, &modes[..if ignores_mode { 3 } else { 1 }], &operands)
     }
 
     fn exchange_if_equal(&mut self, address: Address, lane: usize, expected: usize, new: usize) -> Checked {
@@ -185,7 +214,9 @@ impl Step<'_> {
                 let byte = self.get(1, lane);
                 self.state.bytes.reset(size as usize);
                 self.state.bytes.data.fill(byte.unwrap_or(0) as u8);
-                self.state.bytes.poison.fill(byte.is_none());
+                if byte.is_none() {
+                    self.state.bytes.all_marks().fill(Mark::POISON);
+                }
             }
             self.write(self.address(0, lane, 0, memory.align())?, lane)?;
         }
@@ -238,7 +269,7 @@ impl Step<'_> {
                 if from_buffer { self.buffer_operands(0, 3, offset, lane) } else { self.address(0, lane, offset, 1) };
             self.read(source?, lane, size)?;
             self.state.bytes.data.resize(size.max(4), 0);
-            self.state.bytes.poison.resize(size.max(4), false);
+            self.state.bytes.all_marks();
             let address = base.wrapping_add_signed(offset).wrapping_add(lane as u32 * if size > 4 { 16 } else { 4 });
             self.write(Address::Local(address.into()), lane)?;
         }

@@ -2,6 +2,7 @@
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 
+use super::leeway::Leeway;
 use super::memory::Space;
 use super::plan::Plan;
 use super::registers::{Bytes, Registers};
@@ -54,6 +55,7 @@ pub(super) struct State {
     /// Holds an edge's arguments on their way to the parameters.
     pub in_transit: Registers,
     pub bytes: Bytes,
+    pub leeway: Leeway,
 }
 
 impl State {
@@ -122,6 +124,7 @@ pub(super) fn run(module: &Module, launch: &Launch<'_>, options: &Options) -> Re
         register_bytes: 0,
         in_transit: Registers::new(0, options.wave_size as usize),
         bytes: Bytes::default(),
+        leeway: Leeway::default(),
     };
     let buffers = check_shape(func, launch, options)
         .and_then(|()| program.place_symbols(&mut state))
@@ -136,15 +139,14 @@ pub(super) fn run(module: &Module, launch: &Launch<'_>, options: &Options) -> Re
         }
     }
     let objects = state.global.objects.drain(buffers);
-    let poisoned = |poison: Vec<bool>| (0..poison.len()).filter(|&offset| poison[offset]).collect();
-    let (buffers, poison) = objects.map(|object| (object.data, poisoned(object.poison))).unzip();
-    Ok(Finished { buffers, poison, steps: state.steps })
+    let ((inexact, poison), buffers) = objects.map(|mut object| (object.settle(&state.leeway), object.data)).unzip();
+    Ok(Finished { buffers, poison, inexact, steps: state.steps })
 }
 
 fn run_workgroup(program: &Program<'_>, state: &mut State) -> Result<(), Error> {
     for object in &mut state.local.objects {
         object.data = state.garbage.bytes(object.data.len());
-        object.poison.clear();
+        object.marks.clear();
         state.steps += object.data.len() as u64 / 256;
     }
     let items = program.launch.block.iter().product::<u32>() as usize;

@@ -2,6 +2,7 @@
 
 use super::dispatch::{LOCAL_APERTURE, PRIVATE_APERTURE, Program, State};
 use super::fp8::Fp8;
+use super::leeway::is_settled;
 use super::memory::Space;
 use super::plan::Plan;
 use super::registers::{Registers, Slot};
@@ -77,7 +78,9 @@ impl Step<'_> {
         let out = self.out;
         match inst.op {
             Op::Result(_) | Op::Fence(_) => {}
-            Op::Select if !inst.flags.intersects(Flags::NNAN | Flags::NINF) || !out.ty.is_float() => self.select(),
+            Op::Select if !inst.flags.intersects(Flags::NNAN | Flags::NINF | Flags::NSZ) || !out.ty.is_float() => {
+                self.select()
+            }
             Op::Select => {
                 self.select();
                 self.evaluate(inst, Op::Freeze, &[out])?;
@@ -87,13 +90,19 @@ impl Step<'_> {
                 let (source, garbage) = (self.arg(0), self.state.garbage.word());
                 for lane in lanes_of(self.active) {
                     self.registers.copy(out, lane, source, lane);
-                    self.registers.freeze(out, lane, || garbage);
+                    if !self.program.options.leeway {
+                        self.registers.freeze(out, lane, || garbage);
+                    }
                 }
             }
             Op::BuildVector => self.each_element(|step, element, lane| {
                 step.registers.copy(out.element(element), lane, step.arg(element), lane)
             }),
             Op::Extract | Op::Insert => self.extract_or_insert(inst.op == Op::Insert),
+            Op::Cast(CastOp::Bitcast) if out.ty.lanes == self.arg(0).ty.lanes => {
+                let source = self.arg(0);
+                lanes_of(self.active).for_each(|lane| self.registers.copy(out, lane, source, lane));
+            }
             Op::Cast(CastOp::Bitcast) => {
                 for lane in lanes_of(self.active) {
                     self.registers.pack(self.arg(0), lane, &mut self.state.bytes);
@@ -112,7 +121,16 @@ impl Step<'_> {
             Op::CmpXchg(memory) => self.atomic(None, memory)?,
             Op::MemCopy(memory) | Op::MemMove(memory) => self.fill_or_copy(memory, true)?,
             Op::MemSet(memory) => self.fill_or_copy(memory, false)?,
-            Op::Intrinsic(intrinsic) => self.intrinsic(inst, intrinsic)?,
+            Op::Intrinsic(intrinsic) => {
+                self.intrinsic(inst, intrinsic)?;
+                if self.program.options.leeway
+                    && out.ty.is_float()
+                    && inst.op.has_mode()
+                    && inst.op.effect() == Effect::None
+                {
+                    self.loosen_result();
+                }
+            }
             Op::Matrix(op) => self.matrix(op)?,
             Op::InlineAsm(_) => {
                 return Err(Fault::new(ErrorKind::Unsupported, "is inline assembly, which the interpreter cannot run"));
@@ -130,6 +148,20 @@ impl Step<'_> {
         Ok(())
     }
 
+    /// Lets each NaN in the result be any other, and each denormal be flushed if the mode says so.
+    fn loosen_result(&mut self) {
+        self.each_element(|step, element, lane| {
+            let out = step.out.element(element);
+            if let Some(bits) = step.registers.word(out.row, lane) {
+                step.registers.set_content(
+                    out.row,
+                    lane,
+                    step.state.leeway.instead_of(out.ty, bits, step.mode.of(out.ty).output),
+                );
+            }
+        });
+    }
+
     fn evaluate_operands(&mut self, inst: &Inst) -> Checked {
         let count = self.func.args(self.value).len();
         let slots: [Slot; MAX_SCALAR_OPERANDS] =
@@ -139,7 +171,7 @@ impl Step<'_> {
 
     /// An operation that [`Operation`] knows. An intrinsic takes its vectors whole.
     fn evaluate(&mut self, inst: &Inst, op: Op, operands: &[Slot]) -> Checked {
-        let whole = matches!(op, Op::Intrinsic(_));
+        let (whole, tracks) = (matches!(op, Op::Intrinsic(_)), self.program.options.leeway);
         for element in 0..if whole { 1 } else { inst.ty.lanes.into() } {
             let part = |slot: Slot| if whole { slot } else { slot.element(element) };
             let (out, count) = (part(self.out), operands.len());
@@ -151,10 +183,17 @@ impl Step<'_> {
             for lane in lanes_of(self.active) {
                 let defined = (0..count)
                     .all(|index| self.registers.get(slots[index], lane).map(|bits| args[index] = bits).is_some());
-                let bits = match if defined { operation.evaluate(&args[..count]) } else { Some(Outcome::Poison) } {
-                    Some(Outcome::Exact(bits) | Outcome::Approximate(bits)) => Some(bits),
-                    Some(Outcome::Poison) => None,
-                    None => return Err(Fault::new(ErrorKind::Internal, "has no meaning in the interpreter")),
+                let bits = match defined.then(|| operation.evaluate(&args[..count])) {
+                    Some(None) => return Err(Fault::new(ErrorKind::Internal, "has no meaning in the interpreter")),
+                    Some(Some(Outcome::Exact(bits))) if !tracks || is_settled(&operation, bits) => Some(bits),
+                    Some(Some(Outcome::Approximate(bits))) if !tracks => Some(bits),
+                    _ if tracks && out.rows() == 1 => {
+                        let contents = slots.map(|slot| self.registers.small(slot, lane));
+                        let content = self.state.leeway.evaluate(&operation, &[self.mode], &contents[..count]);
+                        self.registers.set_content(out.row, lane, content);
+                        continue;
+                    }
+                    _ => None,
                 };
                 self.registers.set(out, lane, bits);
             }

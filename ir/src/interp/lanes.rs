@@ -4,7 +4,7 @@
 use super::instruction::Step;
 use super::registers::Slot;
 use super::{Architecture, Checked, Fault, lanes_of};
-use crate::{ErrorKind, Intrinsic, Reduction};
+use crate::{ErrorKind, Intrinsic, Op, Reduction};
 
 /// Where a lane's result comes from.
 #[derive(Clone, Copy)]
@@ -35,7 +35,7 @@ impl Step<'_> {
     fn gather(&mut self, out: Slot, source: impl Fn(&Self, usize) -> Option<Source>) {
         for lane in lanes_of(self.active) {
             match source(self, lane) {
-                Some(Source::Operand(index, from)) if self.is_active(from) || self.is_constant(index) => {
+                Some(Source::Operand(index, from)) if self.is_active(from) || self.is_in_every_lane(index) => {
                     self.registers.copy(out, lane, self.arg(index), from)
                 }
                 Some(Source::Zero) => self.registers.set(out, lane, Some(0)),
@@ -44,8 +44,10 @@ impl Step<'_> {
         }
     }
 
-    fn is_constant(&self, index: usize) -> bool {
-        self.func.op(self.func.args(self.value)[index]).is_constant()
+    /// `readlane` of a constant is that constant. The others read a register, which only the active lanes have written.
+    fn is_in_every_lane(&self, index: usize) -> bool {
+        self.func.op(self.value) == Op::Intrinsic(Intrinsic::ReadLane)
+            && self.func.op(self.func.args(self.value)[index]).is_constant()
     }
 
     fn active_or(&self, index: usize, lane: usize, otherwise: Source) -> Source {

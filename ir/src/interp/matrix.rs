@@ -5,9 +5,10 @@
 
 use super::fp8::Fp8;
 use super::instruction::{Step, dot_mode};
+use super::leeway::{DOT_ERROR, Open, aligned_size, min_normal};
 use super::registers::Bytes;
 use super::{Architecture, Checked, Fault};
-use crate::eval::Arithmetic;
+use crate::eval::{Arithmetic, Format};
 use crate::{Element, ErrorKind, FpMode, MatrixFamily, MatrixOp, Type};
 
 fn bits_of(element: Element) -> usize {
@@ -162,37 +163,47 @@ impl Step<'_> {
             for lane in 0..wave_size {
                 self.registers.pack(self.arg(operand), lane, &mut bytes);
                 numbers.extend(
-                    (0..layout.inputs).map(|item| Some(number(operand, element, bytes.field(item * width, width)?))),
+                    (0..layout.inputs)
+                        .map(|item| Some(number(operand, element, bytes.field(item * width, width).ok()?))),
                 );
             }
             numbers
         });
         let (width, math) = (bits_of(op.accumulator), Arithmetic::new(float_type(op.accumulator), mode));
+        let is_bounded = self.program.options.leeway && op.accumulator != Element::I32;
+        let (factor_format, sum_type) = (Format::of(float_type(op.a)), float_type(op.accumulator));
+        // Each step may cut its terms short, round, and flush.
+        let step_error = DOT_ERROR * 2f64.powi(23 - math.format.fraction_bits() as i32);
         for lane in 0..wave_size {
             self.registers.pack(self.arg(2), lane, &mut bytes);
             for item in 0..layout.outputs {
                 let (start, (block, row)) =
                     (item * layout.stride + if high_half { 16 } else { 0 }, layout.output(lane, item));
-                let accumulate = |sum: f64, k: usize| {
+                let accumulate = |(sum, size): (f64, f64), k: usize| {
                     let (a_lane, a_item) =
                         layout.input(lane, block & !shared_blocks | shared_block & shared_blocks, row, k);
                     let (b_lane, b_item) = layout.input(lane, block, lane % layout.size, k);
                     let (a, b) =
                         (a[a_lane * layout.inputs + a_item]?, b[b_source(b_pattern, b_lane) * layout.inputs + b_item]?);
-                    Some(match op.a {
+                    let sum = match op.a {
                         Element::F32 => (a as f32).mul_add(b as f32, sum as f32).into(),
                         Element::F64 => a.mul_add(b, sum),
                         _ => a * b + sum,
-                    })
+                    };
+                    Some((sum, if is_bounded { size + aligned_size(factor_format, a, b) } else { 0.0 }))
                 };
-                let first = bytes.field(start, width).map(|bits| number(2, op.accumulator, bits));
-                let result = first.and_then(|first| (0..op.k.into()).try_fold(first, accumulate)).map(|sum| {
-                    match op.accumulator {
-                        Element::I32 if clamp => sum as i32 as u64,
-                        Element::I32 => sum as i64 as u64,
-                        _ => math.write(sum),
+                let first = bytes.field(start, width).ok().map(|bits| number(2, op.accumulator, bits));
+                let result = match first.and_then(|first| (0..op.k.into()).try_fold((first, first.abs()), accumulate)) {
+                    Some((sum, _)) if op.accumulator == Element::I32 => {
+                        Ok(if clamp { sum as i32 as u64 } else { sum as i64 as u64 })
                     }
-                });
+                    Some((sum, _)) if !is_bounded => Ok(math.write(sum)),
+                    Some((sum, size)) if size < math.format.widen(math.format.infinity() - 1) / 2.0 => {
+                        let error = f64::from(op.k) * (size * step_error + min_normal(math.format));
+                        self.state.leeway.near(sum_type, sum, error)
+                    }
+                    _ => Err(Open::POISON),
+                };
                 bytes.set_field(start, width, result);
             }
             self.registers.unpack(self.out, lane, &bytes);

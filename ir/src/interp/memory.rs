@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
-use super::registers::Bytes;
+use super::Inexact;
+use super::leeway::Leeway;
+use super::registers::{Bytes, Mark};
 
 pub(super) struct Object {
     start: u64,
     pub data: Vec<u8>,
-    /// For each byte; empty until poison is first stored.
-    pub poison: Vec<bool>,
+    /// For each byte; empty until one that is not exact is first stored.
+    pub marks: Vec<Mark>,
     writable: bool,
     /// In scratch, the depth of the call that owns it.
     pub depth: usize,
@@ -17,6 +19,24 @@ pub(super) struct Object {
 impl Object {
     fn end(&self) -> u64 {
         self.start + self.data.len() as u64
+    }
+
+    /// Gives each open value one of the results that it allows. Returns them, and the offsets of poison.
+    pub fn settle(&mut self, leeway: &Leeway) -> (Vec<Inexact>, Vec<usize>) {
+        let (mut inexact, mut poison, mut offset) = (Vec::new(), Vec::new(), 0);
+        while let Some(&mark) = self.marks.get(offset) {
+            let whole = Mark::whole_value(&self.marks[offset..]);
+            let Some((allowed, size)) = whole.and_then(|(open, size)| Some((leeway.allowed(open)?, size))) else {
+                poison.extend((mark != Mark::EXACT).then_some(offset));
+                offset += 1;
+                continue;
+            };
+            let bytes = offset..offset + size;
+            self.data[bytes.clone()].copy_from_slice(&allowed.example().to_le_bytes()[..size]);
+            inexact.extend((!allowed.is_single()).then(|| Inexact { bytes, allowed: allowed.clone() }));
+            offset += size;
+        }
+        (inexact, poison)
     }
 }
 
@@ -40,7 +60,7 @@ impl Space {
     /// Gives the new object's address.
     pub fn allocate(&mut self, data: Vec<u8>, align: u64, writable: bool) -> u64 {
         let start = self.objects.last().map_or(self.base, |last| last.end() + self.gap).next_multiple_of(align);
-        self.objects.push(Object { start, data, poison: Vec::new(), writable, depth: 0 });
+        self.objects.push(Object { start, data, marks: Vec::new(), writable, depth: 0 });
         start
     }
 
@@ -53,7 +73,7 @@ impl Space {
     /// Adds an object that may touch the last one.
     pub fn append(&mut self, data: Vec<u8>, align: u64) -> u64 {
         let start = self.end().next_multiple_of(align);
-        self.objects.push(Object { start, data, poison: Vec::new(), writable: true, depth: 0 });
+        self.objects.push(Object { start, data, marks: Vec::new(), writable: true, depth: 0 });
         start
     }
 
@@ -76,8 +96,8 @@ impl Space {
         let (index, range) = self.find(address, within.len())?;
         let object = &self.objects[index];
         bytes.data[within.clone()].copy_from_slice(&object.data[range.clone()]);
-        if !object.poison.is_empty() {
-            bytes.poison[within].copy_from_slice(&object.poison[range]);
+        if let Some(marks) = object.marks.get(range).filter(|marks| marks.iter().any(|&mark| mark != Mark::EXACT)) {
+            bytes.all_marks()[within].copy_from_slice(marks);
         }
         Ok(())
     }
@@ -89,9 +109,11 @@ impl Space {
             return Err(format!("writes to constant memory at {address:#x}"));
         }
         object.data[range.clone()].copy_from_slice(&bytes.data[within.clone()]);
-        if !object.poison.is_empty() || bytes.poison[within.clone()].contains(&true) {
-            object.poison.resize(object.data.len(), false);
-            object.poison[range].copy_from_slice(&bytes.poison[within]);
+        if !bytes.marks.is_empty() {
+            object.marks.resize(object.data.len(), Mark::EXACT);
+            object.marks[range].copy_from_slice(&bytes.marks[within]);
+        } else if let Some(marks) = object.marks.get_mut(range) {
+            marks.fill(Mark::EXACT);
         }
         Ok(())
     }

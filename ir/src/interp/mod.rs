@@ -6,12 +6,15 @@
 //! Poison is tracked for each element of a value and each byte of memory. `undef`, frozen poison and memory that was
 //! never written are not poison: they are garbage drawn from [`Options::seed`]. Undefined behaviour that shows is an
 //! error: a branch or an address that is poison, an access that is out of bounds or misaligned, reaching `unreachable`.
+//!
+//! Where the IR allows several results, one is chosen, unless [`Options::leeway`] asks for all (see `leeway/`).
 
 mod access;
 mod dispatch;
 mod fp8;
 mod instruction;
 mod lanes;
+mod leeway;
 mod matrix;
 mod memory;
 mod plan;
@@ -19,6 +22,7 @@ mod registers;
 mod scaled;
 mod wave;
 
+pub use self::leeway::Allowed;
 use crate::{Error, ErrorKind, Module, Rounding};
 
 /// What some intrinsics mean depends on the hardware's generation.
@@ -55,11 +59,14 @@ pub struct Options {
     pub seed: u64,
     /// About how many instructions all waves together may run.
     pub max_steps: u64,
+    /// Tracks every result that the IR allows, for [`Finished::inexact`]. A value that could be almost anything, frozen
+    /// poison included, then counts as poison.
+    pub leeway: bool,
 }
 
 impl Options {
     pub fn new(architecture: Architecture, wave_size: u32) -> Options {
-        Options { architecture, wave_size, bias: Rounding::Nearest, seed: 0, max_steps: 50_000_000 }
+        Options { architecture, wave_size, bias: Rounding::Nearest, seed: 0, max_steps: 50_000_000, leeway: false }
     }
 }
 
@@ -88,8 +95,18 @@ pub struct Finished {
     pub buffers: Vec<Vec<u8>>,
     /// For each buffer, the offsets of the bytes that hold poison.
     pub poison: Vec<Vec<usize>>,
+    /// For each buffer, the values that may have other bits than they do. Empty without [`Options::leeway`].
+    pub inexact: Vec<Vec<Inexact>>,
     /// The work that counts towards [`Options::max_steps`].
     pub steps: u64,
+}
+
+/// A value in memory for which the IR allows several results.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Inexact {
+    /// Its place in the buffer; at most 8 bytes.
+    pub bytes: std::ops::Range<usize>,
+    pub allowed: Allowed,
 }
 
 /// Runs one dispatch of a kernel of a verified module.

@@ -3,7 +3,7 @@
 use super::fp8::Fp8;
 use super::instruction::Step;
 use crate::eval::Arithmetic;
-use crate::{Rounding, Type};
+use crate::{Denormal, Rounding, Type};
 
 /// Only the exponent field of a scale counts.
 fn power_of_two(scale: u128) -> f64 {
@@ -28,6 +28,9 @@ impl Step<'_> {
     pub fn scaled_from_fp8(&mut self, is_bf8: bool) {
         let ty = self.out.ty.element();
         let (format, math) = (Fp8::new(is_bf8, self.program.options.architecture), self.scaled_arithmetic(ty));
+        // Whether these flush is not documented. `loosen_result` adds the zero.
+        let math = if self.program.options.leeway { math.denormals(math.mode.input, Denormal::Ieee) } else { math };
+        self.mode.of_mut(ty).output = self.scaled_arithmetic(ty).mode.output;
         self.produce(|step, lane| {
             let (bytes, scale) =
                 (step.get(0, lane)? >> (16 * (step.immediate(2) & 1)), power_of_two(step.get(1, lane)?));

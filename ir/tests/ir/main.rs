@@ -1,4 +1,5 @@
 mod interp;
+mod leeway;
 mod text;
 mod verify;
 
