@@ -12,7 +12,7 @@ use wavelift_emu::{Argument, Launch};
 use wavelift_ir::{Module, Value};
 use wavelift_opt::OptionalPasses;
 
-use crate::generate;
+use crate::generate::Program;
 
 #[derive(Clone)]
 pub struct Case {
@@ -34,6 +34,7 @@ pub fn targets() -> Vec<Target> {
 
 fn random_stress(rng: &mut Rng) -> Stress {
     let mut stress = Stress { keep_order: rng.u8(..5) == 0, ..Stress::default() };
+    stress.shuffle = (rng.u8(..4) == 0).then(|| rng.u32(..1000));
     stress.registers.sgprs = (rng.u8(..4) == 0).then(|| rng.u32(16..40));
     stress.registers.vgprs = (rng.u8(..4) == 0).then(|| rng.u32(8..32));
     if rng.u8(..3) == 0 {
@@ -47,7 +48,7 @@ impl Case {
     pub fn generate(seed: u64, target: Target) -> Case {
         let mut rng = Rng::with_seed(seed);
         let stress = random_stress(&mut rng);
-        let generate::Program { module, launch, guards } = generate::program(&mut rng, target.wave_size());
+        let Program { module, launch, guards } = Program::random(&mut rng, &target);
         Case { module, launch, target, stress, guards }
     }
 

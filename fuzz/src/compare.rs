@@ -4,7 +4,7 @@ use std::fmt;
 
 use wavelift_emu::{Argument, Launch};
 use wavelift_ir::Error;
-use wavelift_ir::interp::{self, Finished};
+use wavelift_ir::interp::{self, Finished, Inexact};
 
 use crate::Case;
 
@@ -13,6 +13,14 @@ const INTERPRETER_STEPS: u64 = 200_000;
 /// The results that the IR allows.
 #[derive(Clone, Debug)]
 pub struct Expected(Finished);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Certainty {
+    Exact,
+    /// One of a few values, any NaN, or within an error bound.
+    Inexact,
+    Poison,
+}
 
 /// The first word of a run's buffers that the IR does not allow.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,9 +39,15 @@ impl fmt::Display for Difference {
     }
 }
 
+fn little_endian(bytes: &[u8]) -> u64 {
+    bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte))
+}
+
 impl PartialEq for Expected {
     fn eq(&self, other: &Expected) -> bool {
-        self.0.poison == other.0.poison && self.closest_to(other.buffers()) == other.buffers()
+        self.0.inexact == other.0.inexact
+            && self.0.poison == other.0.poison
+            && self.difference(other.buffers()).is_none()
     }
 }
 
@@ -49,6 +63,7 @@ impl Expected {
         let options = interp::Options {
             seed,
             max_steps: INTERPRETER_STEPS,
+            leeway: true,
             ..wavelift::internal::interpreter_options(&case.target)
         };
         interp::run(&case.module, &launch, &options).map(Expected)
@@ -59,11 +74,35 @@ impl Expected {
         &self.0.buffers
     }
 
+    /// For each 4-byte word that the kernel changed from the launch's, how closely it is checked.
+    pub fn stored_words(&self, launch: &Launch) -> Vec<Certainty> {
+        let before = launch.args.iter().filter_map(|argument| match argument {
+            Argument::Buffer(bytes) => Some(bytes),
+            Argument::Value(_) => None,
+        });
+        let mut stored = Vec::new();
+        for (buffer, (before, after)) in before.zip(self.buffers()).enumerate() {
+            let changed =
+                before.chunks(4).zip(after.chunks(4)).map(|(old, new)| (old != new).then_some(Certainty::Exact));
+            let mut words: Vec<_> = changed.collect();
+            let inexact = self.0.inexact[buffer].iter().flat_map(|value| value.bytes.clone());
+            inexact.for_each(|offset| words[offset / 4] = Some(Certainty::Inexact));
+            self.0.poison[buffer].iter().for_each(|offset| words[offset / 4] = Some(Certainty::Poison));
+            stored.extend(words.into_iter().flatten());
+        }
+        stored
+    }
+
     /// The allowed result that differs from `found` only where that is wrong.
     pub fn closest_to(&self, found: &[Vec<u8>]) -> Vec<Vec<u8>> {
         let mut closest = self.0.buffers.clone();
-        for ((closest, found), poison) in closest.iter_mut().zip(found).zip(&self.0.poison) {
-            poison.iter().for_each(|&offset| closest[offset] = found[offset]);
+        for (buffer, (closest, found)) in closest.iter_mut().zip(found).enumerate() {
+            self.0.poison[buffer].iter().for_each(|&offset| closest[offset] = found[offset]);
+            for Inexact { bytes, allowed } in &self.0.inexact[buffer] {
+                if allowed.contains(little_endian(&found[bytes.clone()])) {
+                    closest[bytes.clone()].copy_from_slice(&found[bytes.clone()]);
+                }
+            }
         }
         closest
     }
@@ -71,8 +110,7 @@ impl Expected {
     pub fn difference(&self, found: &[Vec<u8>]) -> Option<Difference> {
         self.closest_to(found).iter().zip(found).enumerate().find_map(|(buffer, (wanted, found))| {
             let offset = wanted.iter().zip(found).position(|(wanted, found)| wanted != found)? & !3;
-            let word =
-                |bytes: &[u8]| bytes[offset..].iter().take(4).rfold(0, |word, &byte| word << 8 | u32::from(byte));
+            let word = |bytes: &[u8]| little_endian(&bytes[offset..bytes.len().min(offset + 4)]) as u32;
             Some(Difference { buffer, offset, found: word(found), wanted: word(wanted) })
         })
     }

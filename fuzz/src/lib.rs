@@ -13,6 +13,6 @@ mod tidy;
 
 pub use campaign::{Campaign, Finding, Summary};
 pub use case::{Case, targets};
-pub use compare::{Difference, Expected};
+pub use compare::{Certainty, Difference, Expected};
 pub use judge::{Judge, Verdict};
 pub use reduce::reduce;

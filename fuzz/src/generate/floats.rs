@@ -1,21 +1,20 @@
-//! Floating-point expressions. Only exact operations are used, and a result whose bits the IR leaves open (a NaN, or
-//! one that may be flushed) is replaced by a constant before anything can look at it.
+//! Floats that later code may use. Only exact operations make them, and a result whose bits the IR leaves open (a NaN,
+//! or one that may be flushed) is replaced by a constant before anything can look at it.
 
 use fastrand::Rng;
 use wavelift_ir::{
-    BinaryOp, CastOp, Denormal, FloatCond, FloatOp, FpMode, Op, Rounding, Scalar, Type, TypeMode, Value,
+    BinaryOp, CastOp, Denormal, FloatCond, FloatOp, Intrinsic, Memory, Op, Rounding, Scalar, Type, TypeMode, Value,
 };
 
-use super::{Recipe, Writer, pick};
+use super::{FLOAT_INPUT_BYTES, INPUT_BYTES, Recipe, Writer, pick};
+
+/// In the order that the input has them.
+pub const FLOAT_TYPES: [Type; 4] = [Type::F32, Type::F16, Type::F64, Type::BF16];
 
 /// Masks of [`Op::FClass`].
-const NAN: u16 = 0x3;
+pub const NAN: u16 = 0x3;
 const ZERO: u16 = 0x60;
 const DENORMAL: u16 = 0x90;
-
-pub fn float_type(rng: &mut Rng) -> Type {
-    pick(rng, &[Type::F32, Type::F32, Type::F32, Type::F32, Type::F16, Type::F16, Type::F64, Type::F64, Type::BF16])
-}
 
 fn fraction_bits(ty: Type) -> u32 {
     match ty.scalar {
@@ -27,53 +26,101 @@ fn fraction_bits(ty: Type) -> u32 {
 }
 
 /// The bits of one element; zero if the exponent is too low.
-fn power_of_two(ty: Type, exponent: i32) -> u128 {
+pub fn power_of_two(ty: Type, exponent: i32) -> u128 {
     let bias = (1 << (ty.element_bits() - 2 - fraction_bits(ty))) - 1;
-    ((bias + exponent).max(0) as u128) << fraction_bits(ty)
+    (exponent.saturating_add(bias).max(0) as u128) << fraction_bits(ty)
 }
 
 pub fn edge_float(rng: &mut Rng, ty: Type) -> u128 {
     let fraction_bits = fraction_bits(ty);
     let (most, full) = ((1u128 << (ty.bits() - 1 - fraction_bits)) - 1, (1u128 << fraction_bits) - 1);
-    let (any_exponent, near_one, any_fraction) = (rng.u128(..most), most / 2 - 2 + rng.u128(..8), rng.u128(..full));
-    let exponent = pick(rng, &[0, 0, 1, most - 1, most, most / 2, most / 2, near_one, near_one, any_exponent]);
-    let fraction = pick(rng, &[0, 0, 0, 1, full, full / 2 + 1, any_fraction, any_fraction]);
+    let exponent = match rng.u8(..14) {
+        0..3 => 0,
+        3 => 1,
+        4 => most - rng.u128(1..3),
+        5 => most,
+        6 | 7 => most / 2,
+        8 | 9 => most / 2 - 2 + rng.u128(..8),
+        // Its last bits, and so the remainder of a division, are denormal.
+        10 => u128::from(fraction_bits) + rng.u128(..4),
+        // Its square is denormal, or it is so as a half.
+        11 => pick(rng, &[most / 4, (most / 2).saturating_sub(20)]) + rng.u128(..4),
+        _ => rng.u128(..most),
+    };
+    // Short fractions make exact results and ties.
+    let (any, short) = (rng.u128(..full), rng.u128(..full) & !(full >> rng.u32(1..fraction_bits)));
+    let fraction = pick(rng, &[0, 0, 0, 1, full, full / 2 + 1, short, any, any, any]);
     u128::from(rng.bool()) << (ty.bits() - 1) | exponent << fraction_bits | fraction
 }
 
+/// From 1/8 to 8 in size.
+pub fn moderate_float(rng: &mut Rng, ty: Type) -> u128 {
+    let sign = u128::from(rng.u8(..3) == 0) << (ty.bits() - 1);
+    sign | power_of_two(ty, rng.i32(-3..3)) | u128::from(rng.u64(..1 << fraction_bits(ty)))
+}
+
 impl Recipe {
-    pub fn mode(&self, rng: &mut Rng, may_be_dynamic: bool) -> FpMode {
-        use {Denormal::*, Rounding::*};
-        let mut group = || {
-            let denormal = pick(rng, &[Ieee, Ieee, Ieee, PreserveSign, PreserveSign, PositiveZero]);
-            let roundings = [Rounding::Dynamic, Nearest, Nearest, Nearest, Up, Down, Zero];
-            let rounding = pick(rng, &roundings[usize::from(!may_be_dynamic)..]);
-            TypeMode { input: if rng.u8(..5) == 0 { Ieee } else { denormal }, output: denormal, rounding }
-        };
-        if self.floats && self.modes { FpMode { f32: group(), f16_f64: group() } } else { FpMode::default() }
+    pub fn float_type(&self, rng: &mut Rng) -> Type {
+        let main = self.main_float;
+        pick(rng, &[main, main, main, main, main, Type::F32, Type::F32, Type::F16, Type::F64, Type::BF16])
     }
 }
 
 impl Writer<'_> {
-    /// Appends an operation, now and then in a mode of its own.
-    fn in_some_mode(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
+    /// Appends an operation, which has a mode of its own in `odds` of a hundred cases.
+    pub fn in_some_mode(&mut self, op: Op, ty: Type, args: &[Value], odds: u8) -> Value {
         let value = self.b.push(op, ty, args);
-        if op.has_mode() && self.chance(25) {
-            self.b.func.values[value].mode = self.recipe.mode(self.rng, false);
+        if op.has_mode() && self.chance(odds) {
+            self.b.func.values[value].mode = self.recipe.instruction_mode(self.rng, self.b.mode);
+        }
+        // These are the conversions of `llvm.fptrunc.round`.
+        let is_step =
+            |from: Type| matches!((from.scalar, ty.scalar), (Scalar::F64, Scalar::F32) | (Scalar::F32, Scalar::F16));
+        if op == Op::Cast(CastOp::FpTrunc) && self.recipe.modes && is_step(self.ty(args[0])) && self.chance(40) {
+            self.b.func.values[value].mode.of_mut(ty).rounding =
+                pick(self.rng, &[Rounding::Up, Rounding::Down, Rounding::Zero]);
         }
         value
     }
 
+    /// Every work-item must get here.
+    pub fn set_rounding(&mut self) {
+        self.only_uniform = true;
+        let code = if self.chance(20) { self.b.i32(self.rng.i32(8..20)) } else { self.below(Type::I32, 4) };
+        let code = match self.b.func.as_constant(code) {
+            Some(_) => code,
+            None => self.guard(|w| w.b.intrinsic(Intrinsic::ReadFirstLane, Type::I32, &[code])),
+        };
+        self.b.intrinsic(Intrinsic::SetRounding, Type::VOID, &[code]);
+    }
+
+    pub fn read_float(&mut self, ty: Type) -> Value {
+        self.read_floats_as(ty, ty.element())
+    }
+
+    /// Loads up to 128 bytes of the input's floats of type `source`, or of any if that is an integer.
+    pub fn read_floats_as(&mut self, ty: Type, source: Type) -> Value {
+        let part = FLOAT_TYPES.iter().position(|&other| other == source).unwrap_or(0) as u32;
+        let align = ty.bytes().next_power_of_two().min(8);
+        let offset = INPUT_BYTES + part * FLOAT_INPUT_BYTES + (self.rng.u32(..64) & !(align - 1));
+        let place = self.b.ptr_add_imm(if self.only_uniform { self.input } else { self.own_floats }, offset.into());
+        self.b.load(ty, place, Memory::aligned(align.into()))
+    }
+
+    /// `value`, or a number where that is in one of the `classes`.
+    pub fn unless_in_class(&mut self, value: Value, classes: u16) -> Value {
+        let ty = self.ty(value);
+        let is_open = self.guard(|w| w.b.push(Op::FClass(classes), Type::I1.with_lanes(ty.lanes), &[value]));
+        let bits = moderate_float(self.rng, ty.element());
+        let stand_in = self.splat(ty, bits);
+        self.b.select(is_open, stand_in, value)
+    }
+
     /// The operation's result, or a constant where that is in one of the `open` classes or may be flushed.
     fn settled(&mut self, op: Op, ty: Type, args: &[Value], open: u16) -> Value {
-        let (raw, is_open) = self.guard(|w| {
-            let raw = w.in_some_mode(op, ty, args);
-            let flushes = w.b.func.values[raw].mode.of(ty).output != Denormal::Ieee;
-            let mask = if flushes { open | ZERO | DENORMAL } else { open };
-            (raw, w.b.push(Op::FClass(mask), Type::I1.with_lanes(ty.lanes), &[raw]))
-        });
-        let stand_in = self.constant(ty);
-        self.b.select(is_open, stand_in, raw)
+        let raw = self.in_some_mode(op, ty, args, 25);
+        let flushes = self.b.func.values[raw].mode.of(ty).output != Denormal::Ieee;
+        self.unless_in_class(raw, if flushes { open | ZERO | DENORMAL } else { open })
     }
 
     /// Whether an operation on `ty` gives the same, whether or not the one before it flushed its result.
@@ -89,25 +136,21 @@ impl Writer<'_> {
         let ty = self.ty(first);
         let half = (ty.scalar == Scalar::F32 && self.chance(40)).then(|| self.operand(Type::F16.with_lanes(ty.lanes)));
         let third = self.operand(ty);
-        let (raw, is_open) = self.guard(|w| {
-            let mut value = half.map_or(first, |half| w.b.cast(CastOp::FpExt, ty, half));
-            let mut open = if w.b.mode.of(ty).output == Denormal::Ieee { NAN } else { NAN | ZERO | DENORMAL };
-            for _ in 0..w.rng.u8(2..5) {
-                let op = pick(w.rng, &[Add, Sub, Mul, Mul, Fma, Neg, Abs, Min, Max, Min, Max, Minimum, Maximum]);
-                let usual = match op {
-                    Min | Minimum => 0,
-                    Max | Maximum => i32::MIN,
-                    _ => pick(w.rng, &[-1, 1, 2]),
-                };
-                let operand = if w.rng.bool() { w.splat(ty, power_of_two(ty, usual)) } else { other };
-                let count = if op == Fma { 3 } else { 2 - usize::from(matches!(op, Neg | Abs)) };
-                value = w.b.float(op, &[value, operand, third][..count]);
-                open |= if matches!(op, Min | Max) { ZERO } else { 0 };
-            }
-            (value, w.b.push(Op::FClass(open), Type::I1.with_lanes(ty.lanes), &[value]))
-        });
-        let stand_in = self.constant(ty);
-        self.b.select(is_open, stand_in, raw)
+        let mut value = half.map_or(first, |half| self.b.cast(CastOp::FpExt, ty, half));
+        let mut open = if self.b.mode.of(ty).output == Denormal::Ieee { NAN } else { NAN | ZERO | DENORMAL };
+        for _ in 0..self.rng.u8(2..5) {
+            let op = pick(self.rng, &[Add, Sub, Mul, Mul, Fma, Neg, Abs, Min, Max, Min, Max, Minimum, Maximum]);
+            let usual = match op {
+                Min | Minimum => 0,
+                Max | Maximum => i32::MIN,
+                _ => pick(self.rng, &[-1, 1, 2]),
+            };
+            let operand = if self.rng.bool() { self.splat(ty, power_of_two(ty, usual)) } else { other };
+            let count = if op == Fma { 3 } else { 2 - usize::from(matches!(op, Neg | Abs)) };
+            value = self.b.float(op, &[value, operand, third][..count]);
+            open |= if matches!(op, Min | Max) { ZERO } else { 0 };
+        }
+        self.unless_in_class(value, open)
     }
 
     pub fn float_expression(&mut self, ty: Type) -> Value {
@@ -118,7 +161,7 @@ impl Writer<'_> {
             14..18 => self.b.float(CopySign, &[a, b]),
             18..33 if self.hides_flushing(ty) => self.chain(a, b),
             18..48 => {
-                let op = pick(self.rng, &[Add, Add, Sub, Sub, Mul, Mul, Div]);
+                let op = pick(self.rng, &[Add, Add, Sub, Sub, Mul, Mul, Mul, Div, Div, Rem]);
                 self.settled(Op::Float(op), ty, &[a, b], NAN)
             }
             48..58 => {
@@ -130,7 +173,8 @@ impl Writer<'_> {
                 self.settled(Op::Float(op), ty, &[a, b], if matches!(op, Min | Max) { NAN | ZERO } else { NAN })
             }
             68..78 => {
-                let op = pick(self.rng, &[Canonicalize, Sqrt, Floor, Ceil, Trunc, RoundEven, Round, Rint]);
+                let op =
+                    pick(self.rng, &[Canonicalize, Sqrt, Floor, Ceil, Trunc, RoundEven, Round, Rint, FrexpMantissa]);
                 self.settled(Op::Float(op), ty, &[a], NAN)
             }
             78..81 => {
@@ -142,10 +186,10 @@ impl Writer<'_> {
             81..90 => {
                 let from = self.recipe.integer_type(self.rng).with_lanes(ty.lanes);
                 let (value, op) = (self.operand(from), pick(self.rng, &[CastOp::UiToFp, CastOp::SiToFp]));
-                self.in_some_mode(Op::Cast(op), ty, &[value])
+                self.in_some_mode(Op::Cast(op), ty, &[value], 25)
             }
             _ => {
-                let from = float_type(self.rng).with_lanes(ty.lanes);
+                let from = self.recipe.float_type(self.rng).with_lanes(ty.lanes);
                 if from.bits() == ty.bits() {
                     return a;
                 }
@@ -157,18 +201,22 @@ impl Writer<'_> {
     }
 
     pub fn float_test(&mut self, ty: Type) -> Value {
-        let compared = float_type(self.rng).with_lanes(ty.lanes);
+        let compared = self.recipe.float_type(self.rng).with_lanes(ty.lanes);
         let [a, b] = self.operands(compared);
         if self.chance(20) {
             return self.b.push(Op::FClass(self.rng.u16(..1 << 10)), ty, &[a]);
         }
         let condition = FloatCond::from_bits_truncate(self.rng.u8(..));
-        self.in_some_mode(Op::FCmp(condition), ty, &[a, b])
+        self.in_some_mode(Op::FCmp(condition), ty, &[a, b], 25)
     }
 
     pub fn integer_from_float(&mut self, ty: Type) -> Value {
-        let from = float_type(self.rng).with_lanes(ty.lanes);
-        let (value, op) = (self.operand(from), pick(self.rng, &[CastOp::FpToUiSat, CastOp::FpToSiSat]));
-        self.in_some_mode(Op::Cast(op), ty, &[value])
+        let from = self.recipe.float_type(self.rng).with_lanes(ty.lanes);
+        let op = match ty.element() == Type::I32 && self.chance(20) {
+            true => Op::Float(FloatOp::FrexpExponent),
+            false => Op::Cast(pick(self.rng, &[CastOp::FpToUiSat, CastOp::FpToSiSat])),
+        };
+        let value = self.operand(from);
+        self.in_some_mode(op, ty, &[value], 25)
     }
 }

@@ -1,9 +1,8 @@
-//! Statements, control flow and calls.
+//! Statements and control flow.
 
-use wavelift_ir::{
-    AddrSpace, BinaryOp, Block, Edge, Exit, IntCond, Intrinsic, Memory, Op, Symbol, Terminator, Type, Value,
-};
+use wavelift_ir::{AddrSpace, BinaryOp, Block, Edge, Exit, IntCond, Memory, Terminator, Type, Value};
 
+use super::recipe::Dialect;
 use super::{ROW_DATA, Writer, pick};
 
 const MAX_FLOW_DEPTH: u32 = 3;
@@ -41,22 +40,26 @@ impl Writer<'_> {
             self.flow_depth -= 1;
             return;
         }
-        let everyone = self.kernel.filter(|_| self.flow_depth == 0 && !self.has_returned);
+        if self.chance(recipe.results) {
+            return self.float_result();
+        }
+        let everyone = self.kernel.filter(|_| self.is_everyone_here());
         match (self.rng.u8(..100), everyone) {
-            (0..22, _) => (0..pick(self.rng, &[1, 1, 2, 4])).for_each(|_| self.access()),
-            (22..30, _) if recipe.atomics => self.atomic(),
-            (30..42, _) if !recipe.callees.is_empty() => self.call(),
-            (42..52, _) if recipe.lanes => {
-                let value = self.across_lanes();
-                self.pool.push(value);
+            (0..40, Some(_)) if recipe.matrices => self.matrix_product(),
+            (0..18, _) => (0..pick(self.rng, &[1, 1, 2, 4])).for_each(|_| self.access()),
+            (18..26, _) if recipe.atomics => self.atomic(),
+            (26..42, _) if !recipe.callees.is_empty() => self.call(),
+            (42..52, _) if recipe.lanes => self.across_lanes(),
+            (52..55, _) if recipe.vectors => self.long_vector(),
+            (55..58, Some(kernel)) => self.exchange(kernel),
+            (58..66, _) if recipe.modes && recipe.dialect != Dialect::Plain && self.is_everyone_here() => {
+                self.set_rounding()
             }
-            (52..56, _) if recipe.vectors => self.long_vector(),
-            (56..60, Some(kernel)) => self.exchange(kernel),
-            (60..66, Some(_)) if recipe.floats && recipe.modes => {
-                let code = self.b.i32(self.rng.i32(0..4));
-                self.b.intrinsic(Intrinsic::SetRounding, Type::VOID, &[code]);
-            }
-            (66, _) if recipe.spaces.contains(&AddrSpace::Private) && self.flow_depth < 2 => self.add_stack_row(true),
+            (66, _) if recipe.spaces.contains(&AddrSpace::Private) && self.flow_depth < 2 => self.variable_stack_row(),
+            (67..70, _) => self.promised_result(),
+            (70..73, Some(kernel)) if recipe.staging.is_some() => self.load_through_lds(kernel),
+            (70..85, _) if recipe.buffers => self.buffer_access(),
+            (80..100, _) if recipe.extras => self.extra(),
             _ => {
                 let ty = recipe.data_type(self.rng);
                 let value = self.expression(ty);
@@ -65,8 +68,12 @@ impl Writer<'_> {
         }
     }
 
+    pub fn is_everyone_here(&self) -> bool {
+        self.has_everyone && self.flow_depth == 0 && !self.has_returned
+    }
+
     /// A few statements, or none.
-    fn region(&mut self) {
+    pub fn region(&mut self) {
         let first = self.pool.len();
         for _ in 0..self.rng.u32(..4) {
             if self.statements_left > 0 {
@@ -142,7 +149,7 @@ impl Writer<'_> {
         }
     }
 
-    fn condition(&mut self) -> Value {
+    pub fn condition(&mut self) -> Value {
         self.choose_uniformity();
         if self.chance(80) { self.expression(Type::I1) } else { self.variable(Type::I1) }
     }
@@ -280,30 +287,5 @@ impl Writer<'_> {
         }
         // Lanes that may return from inside need not meet again.
         self.converged = converged && !self.has_returned;
-    }
-
-    fn call(&mut self) {
-        let callee = &self.recipe.callees[self.rng.usize(..self.recipe.callees.len())];
-        let mut args = vec![self.hash, self.input];
-        args.extend(self.recipe.spaces.iter().map(|&space| self.row(Type::ptr(space))));
-        args.extend(
-            callee.params.iter().map(|&ty| if self.chance(20) { self.constant(ty) } else { self.variable(ty) }),
-        );
-        let mut op = Op::Call(pick(self.rng, &callee.ids));
-        if let [first, second] = callee.ids[..]
-            && self.rng.bool()
-        {
-            let address = |id| Op::Address(Symbol::Function(id));
-            let [a, b] = [first, second].map(|id| self.b.func.create(address(id), Type::ptr(AddrSpace::Flat), &[]));
-            let condition = self.condition();
-            args.insert(0, self.b.select(condition, a, b));
-            op = Op::CallIndirect;
-        }
-        let call = self.b.push(op, Type::I32, &args);
-        self.hash = call;
-        for (number, &ty) in (1..).zip(&callee.results) {
-            let result = self.b.push(Op::Result(number), ty, &[call]);
-            self.pool.push(result);
-        }
     }
 }

@@ -1,6 +1,6 @@
 //! Integer expressions, weighted towards the shapes that selection fuses.
 
-use wavelift_ir::{BinaryOp, CastOp, Flags, IntCond, Intrinsic, Op, Overflow, Type, UnaryOp, Value};
+use wavelift_ir::{BinaryOp, CastOp, Flags, IntCond, Op, Overflow, Type, UnaryOp, Value};
 
 use super::values::edge_integer;
 use super::{Writer, pick};
@@ -44,7 +44,7 @@ impl Writer<'_> {
             }
             70..75 => self.narrow(ty),
             75..79 if self.recipe.floats => self.integer_from_float(ty),
-            79..82 if ty == Type::I32 => self.bit_intrinsic(),
+            79..82 if ty == Type::I32 => self.integer_instruction(),
             82..84 if ty == Type::I32 => self.dot_product(),
             _ if width >= 8 => self.idiom(ty),
             _ => self.one_of(&[Add, Sub, Xor], ty),
@@ -111,19 +111,6 @@ impl Writer<'_> {
         let (is_safe, other) = (self.b.icmp(IntCond::Ugt, next, one), self.splat(ty, 1));
         let divisor = self.b.select(is_safe, b, other);
         self.b.binary(op, a, divisor)
-    }
-
-    fn bit_intrinsic(&mut self) -> Value {
-        use Intrinsic::*;
-        let intrinsic = pick(self.rng, &[Perm, AlignByte, SadU8, Ubfe, Sbfe, MulU24, MulI24]);
-        let mut args = self.operands::<3>(Type::I32).to_vec();
-        match intrinsic {
-            MulU24 | MulI24 => args.truncate(2),
-            Ubfe | Sbfe => (args[1], args[2]) = (self.below(Type::I32, 32), self.below(Type::I32, 32)),
-            AlignByte => args[2] = self.below(Type::I32, 4),
-            _ => {}
-        }
-        self.b.intrinsic(intrinsic, Type::I32, &args)
     }
 
     /// A sum of products of elements, which are now and then mixed up so that no dot instruction fits.

@@ -1,19 +1,22 @@
 //! Loads, stores and atomics.
 
 use wavelift_ir::{
-    AddrSpace, AtomicOp, BinaryOp, CastOp, Flags, Intrinsic, MemFlags, Memory, Op, Ordering, Scope, Type, Value,
+    AddrSpace, AtomicOp, BinaryOp, CastOp, Flags, Intrinsic, MemFlags, Memory, Op, Ordering, Scope, Symbol, Type, Value,
 };
 
-use super::{INPUT_BYTES, KernelValues, ROW_DATA, ROW_STRIDE, SHARED_WORDS, Writer, pick};
+use super::{GLOBAL, GLOBAL_ROW, INPUT_BYTES, KernelValues, LDS_ROW, ROW_DATA, SHARED_WORDS, Writer, pick};
 
-const FLAT: Type = Type::ptr(AddrSpace::Flat);
+pub const FLAT: Type = Type::ptr(AddrSpace::Flat);
 
 impl Writer<'_> {
-    /// `offset` is an `i32` that is not negative.
-    fn advance(&mut self, pointer: Value, offset: Value) -> Value {
+    /// `offset` is an `i32` that is not negative, and stays within the object.
+    pub fn advance(&mut self, pointer: Value, offset: Value) -> Value {
         let offset_type = self.ty(pointer).addr_space().map_or(Type::I64, AddrSpace::offset_type);
         let offset = self.b.resize(offset_type, offset, self.rng.bool());
-        self.b.ptr_add(pointer, offset)
+        let moved = self.b.ptr_add(pointer, offset);
+        let promises = [Flags::empty(), Flags::INBOUNDS | Flags::NSW, Flags::INBOUNDS | Flags::NSW | Flags::NUW];
+        self.b.func.values[moved].flags = pick(self.rng, &promises);
+        moved
     }
 
     /// Like [`Writer::advance`], but may pass through an address that is out of bounds or wraps.
@@ -36,10 +39,29 @@ impl Writer<'_> {
     }
 
     pub fn row_of(&mut self, base: Value, work_item: Value) -> Value {
+        let stride = if self.ty(base) == GLOBAL { GLOBAL_ROW } else { LDS_ROW };
         self.guard(|w| {
-            let offset = w.b.binary_imm(BinaryOp::Mul, work_item, ROW_STRIDE.into());
+            let offset = w.b.binary_imm(BinaryOp::Mul, work_item, stride.into());
             w.advance(base, offset)
         })
+    }
+
+    pub fn lds_rows(&mut self) -> Option<Value> {
+        let address = Op::Address(Symbol::Global(self.recipe.lds_rows?));
+        Some(self.b.func.create(address, Type::ptr(AddrSpace::Local), &[]))
+    }
+
+    /// A row whose size is known only at run time, which may be freed after a few statements.
+    pub fn variable_stack_row(&mut self) {
+        if self.rng.bool() {
+            return self.add_stack_row(true);
+        }
+        let (top, scope) =
+            (self.b.intrinsic(Intrinsic::StackSave, Type::ptr(AddrSpace::Private), &[]), self.pool.len());
+        self.add_stack_row(true);
+        self.region();
+        self.pool.truncate(scope);
+        self.b.intrinsic(Intrinsic::StackRestore, Type::VOID, &[top]);
     }
 
     pub fn add_stack_row(&mut self, has_variable_size: bool) {
@@ -80,7 +102,7 @@ impl Writer<'_> {
     }
 
     /// A place in a row for up to 16 bytes, with an alignment of `align`.
-    fn place(&mut self, ty: Type, align: u32) -> Value {
+    pub fn place(&mut self, ty: Type, align: u32) -> Value {
         let mut pointer = self.row(ty);
         let mut room = ROW_DATA - 16;
         if !self.recipe.plain_places && self.rng.bool() {
@@ -96,7 +118,7 @@ impl Writer<'_> {
         self.b.ptr_add_imm(pointer, offset.into())
     }
 
-    fn stored_type(&mut self) -> Type {
+    pub fn stored_type(&mut self) -> Type {
         let ty = self.recipe.data_type(self.rng);
         if ty.bytes() <= 16 && ty.element_bits().is_multiple_of(8) { ty } else { Type::I32 }
     }
@@ -116,7 +138,8 @@ impl Writer<'_> {
         };
         let pointer = self.guard(|w| w.advance_by_detour(base, offset));
         let pointer = self.b.ptr_add_imm(pointer, (self.rng.u32(..4) * align).into());
-        self.b.load(ty, pointer, Memory::aligned(align.into()))
+        let flags = if self.chance(15) { MemFlags::INVARIANT } else { MemFlags::empty() };
+        self.b.load(ty, pointer, Memory { flags, ..Memory::aligned(align.into()) })
     }
 
     pub fn access(&mut self) {
@@ -141,10 +164,18 @@ impl Writer<'_> {
             }
             _ => {
                 let source_type = self.row_type();
-                let (to, size) = (self.place(row_type, align), self.below(Type::I32, 16));
-                let (op, source) = match self.rng.bool() {
-                    true => (Op::MemSet(memory), self.operand(Type::I8)),
-                    false => (Op::MemMove(memory), self.place(source_type, align)),
+                let is_long = self.chance(30);
+                let to = if is_long { self.row(row_type) } else { self.place(row_type, align) };
+                let size_type = pick(self.rng, &[Type::I32, Type::I64]);
+                let size = self.below(size_type, if is_long { 48 } else { 16 });
+                let (op, source) = match self.rng.u8(..3) {
+                    0 => (Op::MemSet(memory), self.operand(Type::I8)),
+                    1 => (Op::MemCopy(memory), self.b.ptr_add_imm(self.input, (self.rng.u32(..8) * align).into())),
+                    _ if is_long => {
+                        let row = self.row(source_type);
+                        (Op::MemMove(memory), self.b.ptr_add_imm(row, align.into()))
+                    }
+                    _ => (Op::MemMove(memory), self.place(source_type, align)),
                 };
                 self.b.push(op, Type::VOID, &[to, source, size]);
             }
@@ -181,31 +212,45 @@ impl Writer<'_> {
         }
     }
 
+    /// For an atomic on a `ty` through a pointer of type `pointer`.
+    pub fn atomic_memory(&mut self, ty: Type, pointer: Type) -> Memory {
+        use Ordering::*;
+        let ordering = pick(self.rng, &[Relaxed, Relaxed, Relaxed, Acquire, Release, AcqRel, SeqCst]);
+        let scope = pick(self.rng, &[Scope::Workgroup, Scope::Agent, Scope::System]);
+        let mut promises = MemFlags::NO_FINE_GRAINED | MemFlags::NO_REMOTE;
+        promises.set(MemFlags::IGNORE_DENORMAL_MODE, ty.is_float());
+        promises.set(MemFlags::NOT_PRIVATE, pointer == FLAT && !self.recipe.spaces.contains(&AddrSpace::Private));
+        let flags = promises & MemFlags::from_bits_retain(self.rng.u16(..));
+        Memory { ordering, scope, flags, ..Memory::aligned(ty.bytes().into()) }
+    }
+
     pub fn atomic(&mut self) {
         use AtomicOp::*;
-        let ordering = pick(self.rng, &[Ordering::Relaxed, Ordering::Relaxed, Ordering::AcqRel, Ordering::SeqCst]);
-        let scope = pick(self.rng, &[Scope::Workgroup, Scope::Agent, Scope::System]);
-        let memory = |ty: Type| Memory { ordering, scope, ..Memory::aligned(ty.bytes().into()) };
         if let Some(kernel) = self.kernel.filter(|_| self.chance(30)) {
             let word = self.rng.usize(..SHARED_WORDS);
             let (op, ty) = self.recipe.shared[word];
             let (pointer, value) = (self.b.ptr_add_imm(kernel.shared, 8 * word as i64), self.operand(ty));
-            self.b.push(Op::Atomic(op, memory(ty)), ty, &[pointer, value]);
+            let memory = self.atomic_memory(ty, GLOBAL);
+            self.b.push(Op::Atomic(op, memory), ty, &[pointer, value]);
             return;
         }
         let (ty, row_type) = (Type::int(pick(self.rng, &[8, 16, 32, 32, 32, 64, 64])), self.row_type());
         let (pointer, [a, b]) = (self.place(row_type, ty.bytes()), self.operands(ty));
         let ops = [Xchg, Add, Sub, And, Nand, Or, Xor, SMax, SMin, UMax, UMin, UIncWrap, UDecWrap, USubCond, USubSat];
-        let old = match self.chance(15) {
-            true => self.b.push(Op::CmpXchg(memory(ty)), ty, &[pointer, a, b]),
-            false => self.b.push(Op::Atomic(pick(self.rng, &ops), memory(ty)), ty, &[pointer, a]),
+        let memory = self.atomic_memory(ty, row_type);
+        let unless = |excluded: bool| if excluded { Memory { ordering: Ordering::SeqCst, ..memory } } else { memory };
+        let old = match self.rng.u8(..100) {
+            0..8 => self.b.load(ty, pointer, unless(memory.ordering.releases())),
+            8..16 => return self.b.store(pointer, a, unless(memory.ordering.acquires())),
+            16..30 => self.b.push(Op::CmpXchg(memory), ty, &[pointer, a, b]),
+            _ => self.b.push(Op::Atomic(pick(self.rng, &ops), memory), ty, &[pointer, a]),
         };
         if self.chance(70) {
             self.pool.push(old);
         }
     }
 
-    fn barrier(&mut self) {
+    pub fn barrier(&mut self) {
         let fence = |ordering| Op::Fence(Memory { ordering, scope: Scope::Workgroup, ..Memory::default() });
         for op in [fence(Ordering::Release), Op::Intrinsic(Intrinsic::Barrier), fence(Ordering::Acquire)] {
             self.b.push(op, Type::VOID, &[]);
@@ -214,13 +259,13 @@ impl Writer<'_> {
 
     /// Reads another work-item's row, between two barriers. Every work-item must get here.
     pub fn exchange(&mut self, kernel: KernelValues) {
-        let (ty, distance) = (self.stored_type(), self.rng.u32(..self.recipe.work_items));
-        let rows = kernel.lds.filter(|_| self.rng.bool()).unwrap_or(kernel.rows);
+        let (ty, distance) = (self.stored_type(), self.rng.u32(..self.recipe.work_items()));
+        let rows = self.lds_rows().filter(|_| self.rng.bool()).unwrap_or(kernel.rows);
         let start = if self.only_uniform { self.b.i32(0) } else { kernel.id };
         let value = self.guard(|w| {
             w.barrier();
             let other = w.b.binary_imm(BinaryOp::Add, start, distance.into());
-            let other = w.b.binary_imm(BinaryOp::URem, other, w.recipe.work_items.into());
+            let other = w.b.binary_imm(BinaryOp::URem, other, w.recipe.work_items().into());
             let row = w.row_of(rows, other);
             let value = w.b.load(ty, row, Memory::aligned(16));
             w.barrier();

@@ -33,7 +33,7 @@ impl Recipe {
     }
 
     pub fn data_type(&self, rng: &mut Rng) -> Type {
-        let element = if self.floats && rng.bool() { floats::float_type(rng) } else { self.integer_type(rng) };
+        let element = if self.floats && rng.bool() { self.float_type(rng) } else { self.integer_type(rng) };
         let is_vector = self.vectors && element.bits() <= 64 && rng.u8(..3) == 0;
         element.with_lanes(if is_vector { pick(rng, &[2, 2, 3, 4]) } else { 1 })
     }
@@ -127,6 +127,7 @@ impl Writer<'_> {
             _ if ty.addr_space().is_some() => self.row(ty),
             0..15 => self.constant(ty),
             15..50 if self.expression_depth < self.recipe.expression_depth => self.expression(ty),
+            50..70 if ty.is_float() && ty.bytes() <= 32 => self.read_float(ty),
             _ => self.variable(ty),
         }
     }
