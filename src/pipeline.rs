@@ -119,12 +119,17 @@ impl Compiler {
                 self.lowerer.schedule(&mut code, target);
             }
             stopwatch.lap("schedule");
-            result.mode_switches.push((func.name.clone(), self.lowerer.switch_modes(&mut code, target)));
+            let switches = self.lowerer.switch_modes(&mut code, target);
+            result.mode_switches.push((func.name.clone(), switches));
             stopwatch.lap("switch modes");
-            self.allocator.run(&mut code, target, &options.stress.registers).map_err(|error| {
-                let is_bug = matches!(error, wavelift_regalloc::Error::Malformed { .. });
-                Error::new(if is_bug { ErrorKind::Internal } else { ErrorKind::Limit }, func.loc, error.to_string())
-            })?;
+            self.allocator
+                .run_until(&mut code, target, &options.stress.registers, &mut |code, vgprs| {
+                    options.stress.keep_order || !self.lowerer.tighten(code, target, vgprs)
+                })
+                .map_err(|error| {
+                    let is_bug = matches!(error, wavelift_regalloc::Error::Malformed { .. });
+                    Error::new(if is_bug { ErrorKind::Internal } else { ErrorKind::Limit }, func.loc, error.to_string())
+                })?;
             stopwatch.lap("allocate registers");
             code.debug_loc = options.debug_info.then_some(func.loc.0);
             functions.push(code);

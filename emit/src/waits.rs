@@ -8,7 +8,7 @@
 //!
 //! A function that is called waits for everything but stores on entry and before it returns.
 
-use wavelift_isa::{Counters, Features, Generation, Op, Target};
+use wavelift_isa::{Access, Cache, Counters, Features, Generation, Marks, Op, Target};
 
 use crate::code::Code;
 use crate::flow::{self, Analysis};
@@ -28,7 +28,10 @@ const LOOKAHEAD: usize = 4;
 const ANY_LDS: usize = Span::REGISTERS;
 const UNKNOWN_LDS: usize = ANY_LDS + 1;
 const LDS_SETS: usize = 8;
-const TRACKED: usize = UNKNOWN_LDS + 1 + LDS_SETS;
+/// So are the asynchronous ones: the last of all, then the last before each mark, from the latest mark back.
+const ASYNCHRONOUS: usize = UNKNOWN_LDS + 1 + LDS_SETS;
+const MARKS: usize = 8;
+const TRACKED: usize = ASYNCHRONOUS + 1 + MARKS;
 
 fn lds_of_set(alias_set: u16) -> usize {
     if alias_set == 0 { UNKNOWN_LDS } else { UNKNOWN_LDS + 1 + usize::from(alias_set) % LDS_SETS }
@@ -222,7 +225,11 @@ impl Waits<'_> {
         } else if slot.is(Kind::FENCE) {
             let kinds = Counters::from_bits_truncate(slot.inst.mods.imm as u8);
             let loads_to_lds = if kinds.contains(Counters::LDS) { self.writer[ANY_LDS][LOAD] } else { 0 };
-            self.for_all(kinds).and(Counts { load: self.count_for(LOAD, loads_to_lds), ..Counts::NONE })
+            let marked = match Marks::unpack(slot.inst.mods.control) {
+                Marks::Await(left) => self.writer[ASYNCHRONOUS + 1 + usize::from(left).min(MARKS - 1)][LOAD],
+                _ => 0,
+            };
+            self.for_all(kinds).and(Counts { load: self.count_for(LOAD, loads_to_lds.max(marked)), ..Counts::NONE })
         } else {
             Counts::NONE
         }
@@ -245,10 +252,19 @@ impl Waits<'_> {
 
     fn count(&mut self, counter: usize, results: impl Iterator<Item = usize>) {
         self.issued[counter] += 1;
-        for register in results {
-            if std::mem::replace(&mut self.writer[register][counter], self.issued[counter]) <= self.complete[counter] {
-                self.written.push((register * 2 + counter) as u16);
-            }
+        results.for_each(|register| self.set_writer(register, counter, self.issued[counter]));
+    }
+
+    #[inline]
+    fn set_writer(&mut self, register: usize, counter: usize, access: u32) {
+        if std::mem::replace(&mut self.writer[register][counter], access) <= self.complete[counter] {
+            self.written.push((register * 2 + counter) as u16);
+        }
+    }
+
+    fn set_mark(&mut self) {
+        for place in (ASYNCHRONOUS..TRACKED - 1).rev() {
+            self.set_writer(place + 1, LOAD, self.writer[place][LOAD]);
         }
     }
 
@@ -266,9 +282,15 @@ impl Waits<'_> {
             // It makes nothing older, because not every target counts it.
             if slot.is(Kind::STORE) {
                 kinds = Counters::VECTOR_STORE;
-            } else if self.target.supports(Features::SPLIT_COUNTERS) {
+            } else if self.target.supports(Features::SPLIT_COUNTERS) && slot.inst.mods.cache.contains(Cache::SCOPE_DEV)
+            {
+                // After a barrier, other waves may rely on this invalidation. One of workgroup scope serves only this
+                // wave, whose later accesses stay behind it.
                 kinds = Counters::VECTOR_LOAD;
             }
+        } else if slot.inst.access.contains(Access::ASYNCHRONOUS) {
+            kinds = Counters::VECTOR_LOAD;
+            self.count(LOAD, [ASYNCHRONOUS].into_iter());
         } else if slot.is(Kind::TO_LDS) {
             kinds = Counters::VECTOR_LOAD;
             self.count(LOAD, [ANY_LDS, lds_of_set(slot.inst.alias_set)].into_iter());
@@ -336,6 +358,9 @@ impl Analysis for Waits<'_> {
         }
         if slot.is(Kind::FENCE) {
             (self.deferred, counts) = (counts, Counts::NONE);
+            if Marks::unpack(slot.inst.mods.control) == Marks::Set {
+                self.set_mark();
+            }
         }
         if counts != Counts::NONE {
             counts = counts.on_shared_counters(self.target);

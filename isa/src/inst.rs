@@ -144,6 +144,36 @@ bitflags! {
         const INVARIANT = 1;
         /// Volatile or an ordered atomic: no other access moves across it.
         const ORDERED = 1 << 1;
+        /// A load to LDS that only [`Marks::Await`] waits for.
+        const ASYNCHRONOUS = 1 << 2;
+    }
+}
+
+/// What an [`Op::Wait`] does about asynchronous loads, in its `control`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Marks {
+    Ignore,
+    /// Ends a group of them.
+    Set,
+    /// Waits for all groups but this many of the latest.
+    Await(u16),
+}
+
+impl Marks {
+    pub const fn pack(self) -> u32 {
+        match self {
+            Marks::Ignore => 0,
+            Marks::Set => 1,
+            Marks::Await(left) => 2 + left as u32,
+        }
+    }
+
+    pub const fn unpack(control: u32) -> Marks {
+        match control {
+            0 => Marks::Ignore,
+            1 => Marks::Set,
+            _ => Marks::Await((control - 2) as u16),
+        }
     }
 }
 

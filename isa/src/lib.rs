@@ -19,7 +19,7 @@ pub use codec::{DecodeError, Decoded, InstError, Place, Problem, decode, encode,
 pub use controls::{
     DepCtr, Dpp8, Dpp16, HardwareRegister, MfmaControl, PairedCounts, Sdwa, Select, Unused, WaitCounts,
 };
-pub use inst::{Access, Cache, Counters, Form, Inst, ModeNeed, Mods};
+pub use inst::{Access, Cache, Counters, Form, Inst, Marks, ModeNeed, Mods};
 pub use kind::{Atomic, Comparer, Condition, Element, Kind, Matrix, Part};
 pub use memory_model::{CacheOps, MemoryModel};
 pub use op::{Encoding, Flags, Immediate, Latency, OpInfo, Unit};

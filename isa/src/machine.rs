@@ -86,6 +86,8 @@ pub struct Calls {
     pub indirect: bool,
     /// Whether a function pointer may lead to this function.
     pub address_taken: bool,
+    /// How many SGPRs and VGPRs, from the first, any call may overwrite. The same throughout a module.
+    pub volatile: [u32; 2],
 }
 
 /// The registers that one function uses, its callees left out: one more than the highest of each file.

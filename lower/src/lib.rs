@@ -64,8 +64,18 @@ impl Lowerer {
         self.scheduler.shuffle(code, target, seed);
     }
 
+    /// Orders `code` anew, if it has not changed since [`Lowerer::schedule`] and needs so many `vgprs` that it has
+    /// fewer waves than were planned. Tells whether it did.
+    pub fn tighten(&mut self, code: &mut machine::Function, target: &Target, vgprs: u32) -> bool {
+        self.scheduler.tighten(code, target, vgprs)
+    }
+
     /// Makes MODE what each instruction needs, and gives the number of switches that takes.
     pub fn switch_modes(&mut self, code: &mut machine::Function, target: &Target) -> u32 {
+        if mode_switch::is_settled(code) {
+            return 0;
+        }
+        self.scheduler.forget();
         mode_switch::place(code, target)
     }
 }

@@ -70,9 +70,6 @@ struct BlockInfo {
 
 /// Gives the number of switches.
 pub(crate) fn place(func: &mut Function, target: &Target) -> u32 {
-    if is_settled(func) {
-        return 0;
-    }
     let loops = summarize(func);
     let dynamic = Dynamic::resolve(func, |index| loops[index].body.is_some_and(|body| body.changes_rounding));
     // Some needs have just changed.
@@ -88,7 +85,7 @@ pub(crate) fn place(func: &mut Function, target: &Target) -> u32 {
 }
 
 /// Whether the mode on entry serves throughout.
-fn is_settled(func: &Function) -> bool {
+pub(crate) fn is_settled(func: &Function) -> bool {
     let entry = Dynamic::entry_state(func);
     let is_met =
         |inst: &Inst| entry.missing(inst.mode.into()) == 0 && inst.op != Op::GetRounding && !changes_rounding(inst);

@@ -199,7 +199,7 @@ impl Optimizer {
             self.hoist.run(func, &mut self.graph, &self.dead_code.uses);
         }
         if limits.runs(OptionalPasses::SINK) {
-            self.sink.run(func, &mut self.graph);
+            self.sink.run(func, &mut self.graph, &self.dead_code.uses);
         }
         self.graph.compact(func);
     }

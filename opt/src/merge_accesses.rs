@@ -6,7 +6,7 @@
 use smallvec::SmallVec;
 use wavelift_ir::analysis::KnownBits;
 use wavelift_ir::{
-    AddrSpace, BinaryOp, Block, Builder, Effect, Flags, Function, Intrinsic, MemFlags, Memory, Op, Type, Value,
+    AddrSpace, BinaryOp, Block, Builder, CastOp, Effect, Flags, Function, Intrinsic, MemFlags, Memory, Op, Type, Value,
 };
 
 use crate::graph::Graph;
@@ -165,7 +165,8 @@ impl Sweep<'_> {
         }
     }
 
-    /// Drops the store that a store overwrites, or answers a load with what is known to be there. True for the latter.
+    /// Drops the store that a store overwrites or that changes nothing, or answers a load with what is known to be
+    /// there. True if `member` itself is gone.
     fn forward(&mut self, base: Base, member: &Member, writes: bool) -> bool {
         for group in self.state.open.iter_mut().filter(|group| group.base == base) {
             let is_stale = group.stored.is_some_and(|(start, end)| start < member.end && member.start < end);
@@ -174,6 +175,9 @@ impl Sweep<'_> {
             // A store outside a buffer's range is dropped, so a load does not give it back.
             if writes && group.is_store {
                 self.state.dropped.push(group.members.remove(index).position);
+            } else if writes && group.members[index].data == bare(self.b.func, member.data) {
+                self.state.dropped.push(member.position);
+                return true;
             } else if !writes && (!group.is_store || matches!(base, Base::Pointer(_))) {
                 let known = self.b.bitcast(self.b.func.ty(member.inst), group.members[index].data);
                 self.b.func.replace(member.inst, known);
@@ -304,6 +308,12 @@ impl Sweep<'_> {
         }
         self.b.push(self.b.func.op(first.inst), ty, &args)
     }
+}
+
+/// `value` without its changes of type.
+fn bare(func: &Function, value: Value) -> Value {
+    let source = |&value: &Value| (func.op(value) == Op::Cast(CastOp::Bitcast)).then(|| func.args(value)[0]);
+    std::iter::successors(Some(value), source).last().unwrap_or(value)
 }
 
 /// A plain load or store, as a base and a range of bytes.

@@ -43,7 +43,7 @@ pub(crate) enum Object {
     /// Any object, but no argument that is kept track of.
     #[default]
     Unknown,
-    /// A kernel's `noalias` parameter, by its position.
+    /// A `noalias` parameter, by its position.
     Argument(u8),
     Global(GlobalId),
     Stack(Value),
@@ -67,7 +67,7 @@ impl Objects {
         self.escaped = 0;
         let params = func.params.iter().zip(&func.blocks[Function::ENTRY].params).take(MAX_ARGUMENTS);
         for (index, (param, value)) in params.enumerate() {
-            if func.attributes.kernel && param.noalias && !param.ty.is_vector() {
+            if param.noalias && !param.ty.is_vector() {
                 self.objects[value.index()] = Object::Argument(index as u8);
             }
         }

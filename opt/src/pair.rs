@@ -7,7 +7,7 @@
 use cranelift_entity::EntityRef;
 use cranelift_entity::packed_option::PackedOption;
 use smallvec::SmallVec;
-use wavelift_ir::{Block, Builder, Function, Op, Type, Value};
+use wavelift_ir::{Block, Builder, CastOp, Function, Op, Type, Value};
 
 use crate::Limits;
 use crate::cost::is_pure;
@@ -112,8 +112,11 @@ impl Pair {
                 self.work.extend(func.args(low).iter().zip(func.args(high)).map(|(&a, &b)| (a, b, true)));
             } else {
                 // Two fresh results can be given neighbouring registers; anything else is moved into place.
-                let is_fresh =
-                    |value: Value| uses[value.index()] == 1 && matches!(func.op(value), Op::Float(_) | Op::Cast(_));
+                // An f16 that is widened is no such result: a single operation would have read it as it is.
+                let is_fresh = |value: Value| match (func.op(value), func.args(value)) {
+                    (Op::Cast(CastOp::FpExt), &[narrow]) if is_operand => func.ty(narrow) != Type::F16,
+                    (op, _) => uses[value.index()] == 1 && matches!(op, Op::Float(_) | Op::Cast(_)),
+                };
                 gain -= match ty {
                     Type::F16 => 1,
                     _ => i32::from(!is_fresh(low)) + i32::from(!is_fresh(high)),

@@ -1,18 +1,23 @@
 //! Moves a value down into the only branch that uses it, so that the others do not compute it.
 //!
+//! A block that works out many values for later ones leaves some to them, where that frees registers.
 //! What reads the result of a conditional load moves down too, so that the next such load starts before any wait.
 
 use cranelift_entity::EntityRef;
 use cranelift_entity::packed_option::PackedOption;
 use wavelift_ir::{Block, Effect, Function, Op, Value};
 
-use crate::cost::is_pure;
+use crate::cost::{is_pure, registers};
 use crate::graph::Graph;
 
 /// How far up the dominator tree the uses of one value are followed.
 const MAX_CLIMB: usize = 32;
 /// How many results of conditional loads may wait for one block, each in its register.
 const MAX_DEFERRED: u8 = 24;
+/// How many registers a block may fill for later blocks that could fill them themselves.
+const MAX_CARRIED: u32 = 24;
+/// An argument with this many uses is taken to be live anyway.
+const MANY_USES: u32 = 4;
 
 #[derive(Default)]
 pub(crate) struct Sink {
@@ -27,7 +32,7 @@ pub(crate) struct Sink {
 }
 
 impl Sink {
-    pub fn run(&mut self, func: &mut Function, graph: &mut Graph) {
+    pub fn run(&mut self, func: &mut Function, graph: &mut Graph, uses: &[u32]) {
         graph.update(func);
         if graph.cfg.order().len() == 1 {
             return;
@@ -39,13 +44,17 @@ impl Sink {
         for &block in graph.cfg.order().iter().rev() {
             func.blocks[block].terminator.uses().for_each(|value| self.need(graph, value, block));
             let mut insts = std::mem::take(&mut func.blocks[block].insts);
-            let mut writes_later = false;
+            let (mut writes_later, mut carried) = (false, 0);
             insts.reverse();
             insts.retain(|&value| {
                 let op = func.op(value);
                 let target = match self.needed_in[value.index()].expand().filter(|&needed| needed != block) {
                     Some(needed) if is_pure(&func.values[value]) => match lowest_arm(func, graph, block, needed) {
                         arm if arm == block && self.defers(func, graph, value, block, needed) => needed,
+                        arm if arm == block && could_wait(func, graph, uses, value, block, needed) => {
+                            carried += registers(func.ty(value));
+                            if carried > MAX_CARRIED { needed } else { block }
+                        }
                         arm => arm,
                     },
                     // A load goes no further than the next block, so that it passes no write.
@@ -103,6 +112,16 @@ impl Sink {
         let common = climb(graph, other).find(|&above| graph.dominators.dominates(above, block));
         *needed = common.unwrap_or(Function::ENTRY).into();
     }
+}
+
+/// Whether computing `value` in `needed` would take no more work, and no more registers on the way there.
+fn could_wait(func: &Function, graph: &Graph, uses: &[u32], value: Value, home: Block, needed: Block) -> bool {
+    let is_held =
+        |arg: &&Value| !func.op(**arg).is_constant() && uses.get(arg.index()).is_none_or(|&count| count < MANY_USES);
+    let held: u32 = func.args(value).iter().filter(is_held).map(|&arg| registers(func.ty(arg))).sum();
+    held <= registers(func.ty(value))
+        && graph.loops.innermost(needed) == graph.loops.innermost(home)
+        && graph.dominators.dominates(home, needed)
 }
 
 /// The lowest block between `home` and `needed` that only one arm of a branch leads to, or else `home`.

@@ -62,7 +62,7 @@ impl Assigner {
         self.blocked.extend(writes.iter().flat_map(|&cell| (0..budget.unsaved).map(move |register| (register, cell))));
         loop {
             if self.fit(problem, target, budget, out) {
-                out.registers = out.registers.max(problem.view.pinned.into());
+                out.registers = out.registers.max(problem.view.pinned.into()).max(budget.unsaved);
                 return true;
             }
             if budget.registers >= budget.hard_limit {

@@ -4,8 +4,9 @@
 //! kernel's frame starts at 0 with its objects. A called function's holds the VGPRs that it saves, then its spills,
 //! then its objects; if it moves `s32`, it keeps the start of its frame in `s33`. The return address is in `s[30:31]`.
 //!
-//! A callee may overwrite SCC, VCC, M0 and the registers that carry its arguments and results. It saves every other
-//! register that it writes, VGPRs in all their lanes, so a caller needs to know nothing of it.
+//! A callee may overwrite SCC, VCC, M0, the module's volatile registers and those that carry its arguments and
+//! results, but no lane that is off. It saves every other register that it writes, VGPRs in all their lanes, so a
+//! caller needs to know nothing of it.
 
 use wavelift_isa::machine::{Function, KernelInputs};
 use wavelift_isa::{Features, HardwareRegister, Inst, Op, Operand, Reg, Target};
@@ -80,11 +81,15 @@ impl ScalarFrame {
         let is_callee = !self.is_kernel;
         let allocated = (self.linkage.clobberable[0]..self.sgprs).filter(|index| !LINKAGE_SGPRS.contains(index));
         let return_address = self.linkage.calls.then_some([RETURN_ADDRESS, RETURN_ADDRESS.offset(1)]);
-        let first = self.temporaries;
+        let (first, unsaved) = (self.temporaries, self.linkage.clobberable[0]);
         (allocated.map(|index| Reg::sgpr(index as u16)))
             .chain(return_address.into_iter().flatten())
             .chain(self.moves_stack.then_some(FRAME_POINTER))
-            .chain((0..temporaries as u16).map(move |index| first.offset(index)))
+            .chain(
+                (0..temporaries as u16)
+                    .map(move |index| first.offset(index))
+                    .filter(move |reg| u32::from(reg.0) >= unsaved),
+            )
             .filter(move |_| is_callee)
     }
 }

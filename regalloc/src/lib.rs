@@ -97,6 +97,28 @@ impl Allocator {
     /// Phis go, and so do [`Op::Entry`], [`Op::Copy`], [`Op::LanesBegin`], [`Op::LanesEnd`], [`Op::FrameAddress`],
     /// [`Op::StackAlloc`], [`Op::Call`] and [`Op::Return`].
     pub fn run(&mut self, function: &mut Function, target: &Target, limits: &Limits) -> Result<(), Error> {
+        self.run_until(function, target, limits, &mut |_, _| true)
+    }
+
+    /// Like [`Allocator::run`], but first tells `accepts` how many VGPRs that takes, spilled ones included. If it
+    /// declines, it has changed the function, and allocation starts again.
+    pub fn run_until(
+        &mut self,
+        function: &mut Function,
+        target: &Target,
+        limits: &Limits,
+        accepts: &mut dyn FnMut(&mut Function, u32) -> bool,
+    ) -> Result<(), Error> {
+        loop {
+            let frame = self.assign_files(function, target, limits)?;
+            let vgprs = &self.assignments[1];
+            if accepts(function, vgprs.registers + vgprs.spilled + frame.scalar.lane_vgprs) {
+                return self.rewrite(function, target, frame);
+            }
+        }
+    }
+
+    fn assign_files(&mut self, function: &Function, target: &Target, limits: &Limits) -> Result<Frame, Error> {
         self.layout.compute(&function.blocks);
         let linkage = Scanner::run(function, target, &self.layout, &mut self.views, &mut self.value_of);
 
@@ -131,7 +153,7 @@ impl Allocator {
             let (function, limit) = (function.name.clone(), target.max_scratch());
             return Err(Error::TooMuchScratch { function, bytes: frame.size, limit, target: target.name });
         }
-        self.rewrite(function, target, frame)
+        Ok(frame)
     }
 
     fn assign(&mut self, file: File, function: &Function, target: &Target, budget: Budget) -> Result<(), Error> {

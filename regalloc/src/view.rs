@@ -54,7 +54,7 @@ pub(crate) enum Slot {
     Def(u8),
     Src(u8),
     Old,
-    /// The argument registers that a call destroys.
+    /// The registers that a call destroys.
     Clobber,
 }
 
@@ -166,7 +166,7 @@ fn is_virtual(operand: Operand) -> bool {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Linkage {
     pub calls: bool,
-    /// How many registers of each file carry its arguments or its results.
+    /// How many registers of each file it may overwrite: the volatile ones, and those of its arguments and results.
     pub clobberable: [u32; 2],
 }
 
@@ -239,7 +239,8 @@ impl<'a> Scanner<'a> {
         match inst.op {
             Op::Copy => self.copy(inst),
             Op::Entry => {
-                self.linkage.clobberable = inst.defs.map(|def| def.width() as u32);
+                let volatile = self.function.calls.volatile;
+                self.linkage.clobberable = [0, 1].map(|file| volatile[file].max(inst.defs[file].width() as u32));
                 self.result(inst.defs[0], Slot::Def(0), Demand::PINNED);
                 self.result(inst.defs[1], Slot::Def(1), Demand::PINNED);
             }
@@ -254,8 +255,9 @@ impl<'a> Scanner<'a> {
                 self.source(inst.srcs[1], Slot::Src(1), Demand::PINNED);
                 self.source(inst.srcs[2], Slot::Src(2), Demand::PINNED);
                 self.result(inst.defs[0], Slot::Def(0), Demand::PINNED);
-                self.clobber(File::Scalar, inst.srcs[1].width());
-                self.clobber(File::Vector, inst.srcs[2].width());
+                let [sgprs, vgprs] = self.function.calls.volatile;
+                self.clobber(File::Scalar, inst.srcs[1].width().max(sgprs as usize));
+                self.clobber(File::Vector, inst.srcs[2].width().max(vgprs as usize));
             }
             _ => self.ordinary(inst, lanes_may_be_parked),
         }
@@ -403,6 +405,7 @@ impl<'a> Scanner<'a> {
         match view.sites.last_mut() {
             Some(site) if site.position == self.position && site.demand.contains(Demand::DEF) => {
                 site.len = site.len.max(count as u8);
+                view.pinned = view.pinned.max(site.len);
                 view.mentions.resize(site.mentions().end, NONE);
             }
             _ if count > 0 => {

@@ -93,6 +93,12 @@ fn a_fence_waits_only_for_what_is_in_flight() {
 }
 
 #[test]
+fn a_fence_waits_for_an_invalidation_only_if_other_waves_may_rely_on_it() {
+    check_added("gfx1201", "global_inv scope:SCOPE_SE | wait VECTOR_LOAD | s_barrier_signal -1");
+    check_added("gfx1201", "global_inv scope:SCOPE_DEV | wait VECTOR_LOAD | + s_wait_loadcnt 0 | s_barrier_signal -1");
+}
+
+#[test]
 fn an_lds_read_waits_for_a_load_to_lds_that_may_overlap() {
     let target = target("gfx950");
     for (loaded, read, waits) in [(0, 0, true), (1, 0, true), (0, 1, true), (1, 1, true), (1, 2, false)] {

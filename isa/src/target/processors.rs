@@ -74,6 +74,8 @@ bitflags! {
         const DOT2_FLUSHES_F32 = 1 << 33;
         /// A dot product cannot rearrange the halves of its sources.
         const PLAIN_DOT_OPERANDS = 1 << 34;
+        /// A global load to one half of a register keeps the other half, even if an earlier load is yet to write that.
+        const HALF_LOADS_MERGE = 1 << 35;
     }
 }
 
@@ -245,7 +247,7 @@ const GFX1103: Processor = Processor {
     name: "gfx1103",
     elf_machine: 0x44,
     instruction_set: InstructionSet::Gfx1100,
-    features: RDNA3_AND_LATER.union(set!(Features: IEEE_MODE DOT2_FLUSHES_F32)),
+    features: RDNA3_AND_LATER.union(set!(Features: IEEE_MODE DOT2_FLUSHES_F32 HALF_LOADS_MERGE)),
     errata: RDNA3_ERRATA.union(set!(Errata: TRANS_USE MAD64_OVERLAP TRAP_IS_NOP)),
     max_wave_scratch: 256 * ((1 << 15) - 1),
     code_padding: 384,

@@ -48,6 +48,13 @@ impl Target {
         if self.generation == Generation::Cdna && sgprs > 100 { 7 } else { self.max_waves }
     }
 
+    /// The most SGPRs that code can number at no cost in waves, whatever else the wave is given.
+    pub fn sgpr_budget(&self) -> u32 {
+        let costs_no_wave =
+            |&count: &u32| self.waves_with_sgprs(count + self.extra_sgprs(true, true)) == self.max_waves;
+        (0..=self.addressable_sgprs).rfind(costs_no_wave).unwrap_or(0)
+    }
+
     /// Waves on a SIMD when each workgroup of `workgroup_size` work-items has `lds` bytes.
     pub fn waves_with_lds(&self, lds: u32, workgroup_size: u32) -> u32 {
         let waves_per_group = workgroup_size.div_ceil(self.wave_size).max(1);

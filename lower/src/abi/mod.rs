@@ -5,13 +5,23 @@ mod summary;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use hashbrown::HashMap;
-use wavelift_ir::{AddrSpace, Error, ErrorKind, FuncId, Global, GlobalId, Module, Symbol, Type};
+use wavelift_ir::{AddrSpace, Attributes, Error, ErrorKind, FuncId, Global, GlobalId, Module, Symbol, Type};
 use wavelift_isa::Target;
 use wavelift_isa::machine::{Data, SymbolId};
 
 pub(crate) use arguments::Arguments;
 pub(crate) use summary::Inputs;
 use summary::Summary;
+
+/// A small callee fits in these, and so saves nothing, while its caller keeps as many again at full occupancy.
+const VOLATILE_SGPRS: u32 = 30;
+const VOLATILE_VGPRS: u32 = 32;
+
+/// The most registers that launch bounds and attributes allow.
+pub(crate) fn max_vgprs(attributes: &Attributes, target: &Target) -> u32 {
+    let waves = attributes.min_waves.max(target.min_waves(attributes.max_workgroup_size));
+    target.vgpr_budget(waves).min(attributes.max_vgprs.unwrap_or(u32::MAX))
+}
 
 /// Where the LDS variables that a function can name are.
 #[derive(Clone, Debug, Default)]
@@ -36,6 +46,8 @@ pub struct Linkage {
     pub(crate) loads_to_lds: bool,
     /// What every call passes on: all that any function other than a kernel reads.
     pub(crate) callee_inputs: Inputs,
+    /// See [`wavelift_isa::machine::Calls::volatile`].
+    pub(crate) volatile: [u32; 2],
     /// A kernel that calls has these variables first, so that a callee finds them at one address.
     callee_lds: LdsLayout,
     kernel_lds: SecondaryMap<FuncId, LdsLayout>,
@@ -69,6 +81,9 @@ impl Linkage {
         linkage.indirect_result_words = words.max().unwrap_or(0);
 
         let is_kernel = |id: FuncId| module.functions[id].attributes.kernel;
+        let linked = summaries.iter().filter(|(id, summary)| summary.calls || !is_kernel(*id));
+        let halves = linked.map(|(id, _)| max_vgprs(&module.functions[*id].attributes, target) / 2);
+        linkage.volatile = [VOLATILE_SGPRS, halves.fold(VOLATILE_VGPRS, u32::min)];
         let mut callee_variables = Vec::new();
         for (_, summary) in summaries.iter().filter(|(id, _)| !is_kernel(*id)) {
             linkage.callee_inputs |= summary.inputs;

@@ -13,6 +13,7 @@ mod routes;
 mod switches;
 mod uniformity;
 mod waterfall;
+mod wave_atomics;
 
 use wavelift_ir::Function;
 use wavelift_ir::analysis::{Cfg, Dominators, Loops};
@@ -50,6 +51,9 @@ impl Flow {
         switches::lower(func);
         normalize::single_exit(func);
         self.analyse(func, wave_size);
+        if self.combine_atomics(func, wave_size) {
+            self.analyse(func, wave_size);
+        }
         if waterfall::wrap(func, &self.layout, &self.routes, &self.uniformity) {
             self.analyse(func, wave_size);
         }

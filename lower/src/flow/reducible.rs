@@ -1,6 +1,7 @@
 //! Turns each cycle with several entries into a loop.
 //!
-//! Every edge to one of the entries goes to a new header instead, with a number that tells the header where to go on.
+//! An edge to one of the entries goes to a new header instead, with a number that tells the header where to go on.
+//! Those stay that lead forward within the cycle, or close a loop of their own, since they need no further trip.
 //! No code is copied, and every definition still dominates its uses.
 
 use cranelift_entity::EntityRef;
@@ -44,7 +45,7 @@ pub(super) fn merge_entries(func: &mut Function, graph: &Graph) -> bool {
                 |block: &Block| cfg.preds(*block).iter().any(|pred| region_of[pred.block.index()] != last_region);
             let entries: Vec<Block> = cycle.iter().copied().filter(is_entry).collect();
             if entries.len() > 1 {
-                add_header(func, graph, &entries);
+                add_header(func, graph, &entries, |block| region_of[block.index()] == last_region);
             } else if cycle.len() > 1 {
                 region_of[first.index()] = usize::MAX;
                 regions.push((last_region, cycle.split_off(1)));
@@ -55,7 +56,8 @@ pub(super) fn merge_entries(func: &mut Function, graph: &Graph) -> bool {
     true
 }
 
-fn add_header(func: &mut Function, graph: &Graph, entries: &[Block]) {
+fn add_header(func: &mut Function, graph: &Graph, entries: &[Block], is_in_cycle: impl Fn(Block) -> bool) {
+    let Graph { cfg, dominators, .. } = graph;
     let header = func.add_block();
     let selector = func.add_param(header, Type::I32);
     let mut undefined = vec![selector];
@@ -69,7 +71,10 @@ fn add_header(func: &mut Function, graph: &Graph, entries: &[Block]) {
     let mut first_arg = 1;
     for (number, &entry) in entries.iter().enumerate() {
         let count = func.blocks[entry].params.len();
-        for pred in graph.cfg.preds(entry) {
+        let stays = |from: Block| {
+            is_in_cycle(from) && (cfg.position(from) < cfg.position(entry) || dominators.dominates(entry, from))
+        };
+        for pred in cfg.preds(entry).iter().filter(|pred| !stays(pred.block)) {
             let middle = func.split_edge(pred.block, pred.edge);
             let mut args = undefined.clone();
             args[0] = func.constant(Type::I32, number as u128);

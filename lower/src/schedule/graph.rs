@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use wavelift_isa::machine::{Function, vregs};
-use wavelift_isa::{Access, Flags, Inst, ModeNeed, Op, Operand, Reg, Target, Unit, VReg};
+use wavelift_isa::{Access, Flags, Inst, Kind, ModeNeed, Op, Operand, Reg, Target, Unit, VReg};
 
 use super::lifetimes::Lifetimes;
 use super::memory::MemoryOrder;
@@ -112,6 +112,12 @@ impl Graph {
         &self.mortals[this.first_mortal as usize..next.first_mortal as usize]
     }
 
+    /// Where the instructions of `region` are in its block.
+    pub fn insts(&self, region: &Region) -> Range<usize> {
+        let nodes = &self.nodes[region.places()];
+        nodes[0].insts().start..nodes[nodes.len() - 1].insts().end
+    }
+
     pub fn build(&mut self, func: &Function, target: &Target, lifetimes: &Lifetimes) {
         self.regions.clear();
         self.nodes.clear();
@@ -171,6 +177,12 @@ impl Graph {
                     for &reg in vregs(operand, &func.tuples) {
                         self.read(reg, id, first, node.first_pred, |reg| lifetimes.last_use(reg) < end);
                     }
+                }
+                // A load into half of a register follows the load of the other half without waiting for it.
+                if let (Operand::Virt(old), Kind::Load { .. }) = (inst.old, inst.op.kind()) {
+                    let (def, _) = self.touched_by[old.index()];
+                    let edges = self.preds[node.first_pred as usize..].iter_mut();
+                    edges.filter(|edge| edge.node == def).for_each(|edge| edge.carries_value = false);
                 }
                 for operand in &inst.defs {
                     for &reg in vregs(operand, &func.tuples).iter().filter(|&&reg| reg != VReg::UNDEF) {

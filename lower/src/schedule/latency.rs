@@ -4,24 +4,32 @@
 //! registers that would be live if the rest were issued in that order. A node may be issued ahead of the front only if
 //! its results fit at every place that it passes. Among the nodes whose operands have arrived, the one goes first that
 //! would soonest hold up the base order. A node that needs another MODE waits until nothing else can be issued.
+//!
+//! A node that needs nothing, such as the move of a constant, would fill the first stall and hold its register from
+//! there on. Where registers are short, it stays *dormant* until it is the front, or until a user waits for nothing else.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use wavelift_isa::ModeNeed;
+use wavelift_isa::{ModeNeed, Op, Target};
 
 use super::graph::{Graph, Region, excludes, meet};
 use super::pressure::{self, BaseOrder, Readers};
 use super::{NONE, Registers, SCALAR, VECTOR, refill};
 
-/// The most places by which a node may be ahead of the front. It bounds the work for each node.
-const WINDOW: u32 = 512;
-
 #[derive(Clone, Copy)]
 pub(super) struct Room {
-    pub limit: Registers,
+    limit: Registers,
+    /// The most places by which a node may be ahead of the front.
+    window: u32,
     /// VGPRs that loads leave to arithmetic, so that its chains can be interleaved.
-    pub for_arithmetic: i32,
+    for_arithmetic: i32,
+}
+
+impl Room {
+    pub fn new(limit: Registers, window: u32, target: &Target) -> Room {
+        Room { limit, window, for_arithmetic: target.latency(Op::VAddF32) as i32 - 1 }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -39,6 +47,8 @@ struct State {
     /// The cycle at which its operands have arrived.
     ready: u32,
     unissued_preds: u32,
+    dormant_preds: u32,
+    is_dormant: bool,
     /// The next node that is parked at the same place.
     next_parked: u32,
 }
@@ -71,6 +81,7 @@ pub(super) struct ListScheduler {
     /// The registers that are live before each place, capped to fit.
     profile: [Vec<i16>; 2],
     front: u32,
+    window: u32,
     /// Places, by when their operands arrive and by deadline.
     pending: Queue,
     available: Queue,
@@ -89,7 +100,7 @@ impl ListScheduler {
         room: Room,
         mut mode: ModeNeed,
     ) -> Outcome {
-        self.start(graph, region, base);
+        self.start(graph, region, base, room);
         let mut was_cramped = false;
         loop {
             while self.pending.first_key().is_some_and(|ready| ready <= self.cycle) {
@@ -123,13 +134,13 @@ impl ListScheduler {
         }
     }
 
-    fn start(&mut self, graph: &Graph, region: &Region, base: &mut BaseOrder) {
+    fn start(&mut self, graph: &Graph, region: &Region, base: &mut BaseOrder, room: Room) {
         self.states.resize(graph.nodes.len(), State::default());
         self.base.clear();
         self.base.extend_from_slice(base.order(region));
         refill(&mut self.parked, self.base.len(), NONE);
         self.issued.clear();
-        (self.front, self.cycle) = (0, 0);
+        (self.front, self.cycle, self.window) = (0, 0, room.window);
         self.profile.iter_mut().for_each(Vec::clear);
         for live in [region.live_in].into_iter().chain(pressure::profile(graph, region, &self.base, &mut base.readers))
         {
@@ -137,6 +148,7 @@ impl ListScheduler {
             self.profile[VECTOR].push(live[VECTOR].min(MAX_COUNT) as i16);
         }
         let end = self.base.len() as i32;
+        let is_short = self.is_short_of(graph, region, room);
         for (place, &id) in self.base.iter().enumerate().rev() {
             let node = &graph.nodes[id as usize];
             let latency = i32::from(node.latency);
@@ -146,19 +158,65 @@ impl ListScheduler {
                 deadline = deadline.min(self.states[edge.node as usize].deadline.saturating_sub(gap));
             }
             let unissued_preds = graph.preds(id).len() as u32;
+            let is_dormant = is_short && could_sleep(graph, id);
+            if is_dormant {
+                graph.succs(id).iter().for_each(|edge| self.states[edge.node as usize].dormant_preds += 1);
+            }
+            let place = place as u32;
             self.states[id as usize] =
-                State { place: place as u32, deadline, ready: 0, unissued_preds, next_parked: NONE };
+                State { place, deadline, unissued_preds, is_dormant, next_parked: NONE, ..State::default() };
             graph.mortals(id).iter().for_each(|reg| base.readers[reg.index()].count += 1);
         }
-        region.nodes.clone().filter(|&node| graph.preds(node).is_empty()).for_each(|node| self.offer(node));
+        for node in region.nodes.clone().rev() {
+            if graph.preds(node).is_empty() && !self.states[node as usize].is_dormant {
+                self.offer(node);
+            }
+        }
+        region.nodes.clone().for_each(|node| self.wake_last_preds(graph, node));
+        self.wake_front(graph);
+    }
+
+    /// Whether what could stay dormant would otherwise take more than half of the spare registers.
+    fn is_short_of(&self, graph: &Graph, region: &Region, room: Room) -> bool {
+        let sleepers = region.nodes.clone().filter(|&node| could_sleep(graph, node));
+        let taken = sleepers
+            .map(|node| graph.nodes[node as usize].defs)
+            .fold([0; 2], |all, defs| [SCALAR, VECTOR].map(|file| all[file] + i32::from(defs[file])));
+        [SCALAR, VECTOR].into_iter().any(|file| {
+            let peak = self.profile[file].iter().fold(0, |peak, &live| live.max(peak));
+            2 * taken[file] > room.limit[file] - i32::from(peak)
+        })
+    }
+
+    #[inline]
+    fn wake_last_preds(&mut self, graph: &Graph, node: u32) {
+        let State { unissued_preds, dormant_preds, .. } = self.states[node as usize];
+        if dormant_preds > 0 && dormant_preds == unissued_preds {
+            graph.preds(node).iter().for_each(|edge| self.wake(graph, edge.node));
+        }
+    }
+
+    #[inline]
+    fn wake_front(&mut self, graph: &Graph) {
+        if let Some(&node) = self.base.get(self.front as usize) {
+            self.wake(graph, node);
+        }
+    }
+
+    #[inline]
+    fn wake(&mut self, graph: &Graph, node: u32) {
+        if std::mem::take(&mut self.states[node as usize].is_dormant) {
+            graph.succs(node).iter().for_each(|edge| self.states[edge.node as usize].dormant_preds -= 1);
+            self.offer(node);
+        }
     }
 
     /// Queues `node`, whose predecessors have all been issued.
     #[inline]
     fn offer(&mut self, node: u32) {
         let State { place, deadline, ready, .. } = self.states[node as usize];
-        if place > self.front + WINDOW {
-            self.park(node, place - WINDOW - 1);
+        if place > self.front + self.window {
+            self.park(node, place - self.window - 1);
         } else if ready > self.cycle {
             self.pending.push(ready, place);
         } else {
@@ -227,9 +285,16 @@ impl ListScheduler {
             state.unissued_preds -= 1;
             if state.unissued_preds == 0 {
                 self.offer(edge.node);
+            } else {
+                self.wake_last_preds(graph, edge.node);
             }
         }
+        self.wake_front(graph);
     }
+}
+
+fn could_sleep(graph: &Graph, node: u32) -> bool {
+    graph.preds(node).is_empty() && !graph.nodes[node as usize].is_load && !graph.succs(node).is_empty()
 }
 
 /// More registers than any limit allows.

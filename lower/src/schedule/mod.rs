@@ -10,7 +10,8 @@
 //!    that order still fits in those registers. So it never has to back out of a choice, and causes no spill.
 //!
 //! If stalls remain for want of registers, step 3 is repeated with those of one wave fewer, for as long as a wave gains
-//! more speed than the SIMD loses waves.
+//! more speed than the SIMD loses waves. It is also repeated, with fewer, if tuples leave such holes that the allocator
+//! needs more registers than the step that was aimed at.
 
 mod graph;
 mod latency;
@@ -22,7 +23,7 @@ mod shuffle;
 mod tests;
 
 use wavelift_isa::machine::{Function, Kernel};
-use wavelift_isa::{Inst, Op, Target};
+use wavelift_isa::{Inst, Target};
 
 use self::graph::Graph;
 use self::latency::{ListScheduler, Outcome, Room};
@@ -35,13 +36,19 @@ const SCALAR: usize = 0;
 const VECTOR: usize = 1;
 /// Stands for no node.
 const NONE: u32 = u32::MAX;
-/// Leaves room for the alignment of tuples below the count at which CDNA loses a wave.
-const MAX_SGPRS: i32 = 80;
+/// The SGPRs that are left for what the hardware adds, temporaries and the alignment of tuples.
+const SPARE_SGPRS: u32 = 14;
 
 /// How many times more often a block runs than one outside its loop.
 const LOOP_WEIGHT: f64 = 8.0;
-/// How much more work a SIMD must get done, by the model, for a function to take more registers.
-const WORTHWHILE: f64 = 1.1;
+/// How much more work a SIMD must get done, by the model, for a function to take more registers. A lost wave is
+/// certain and the gain is not, so the margin is wide.
+const WORTHWHILE: f64 = 1.4;
+
+/// The most places by which a node may be ahead of its base order. It bounds the work for each node.
+const MAX_WINDOW: u32 = 512;
+/// How often a function may be scheduled and allocated again.
+const MAX_RETRIES: u32 = 2;
 
 #[derive(Clone, Default)]
 struct Schedule {
@@ -60,7 +67,15 @@ pub(crate) struct Scheduler {
     /// The best schedule so far, and the one on trial.
     best: Schedule,
     trial: Schedule,
-    insts: Vec<Inst>,
+    /// The instructions of every region, in source order.
+    source: Vec<Inst>,
+    limit: Registers,
+    /// By region.
+    windows: Vec<u32>,
+    /// The VGPRs that the base orders need, and those that the schedule is meant to stay within.
+    least: i32,
+    aim: u32,
+    retries: u32,
 }
 
 impl Scheduler {
@@ -69,17 +84,18 @@ impl Scheduler {
         self.graph.build(func, target, &self.lifetimes);
 
         let steps = Steps::new(func, target);
-        let mut limit = [MAX_SGPRS, steps.room_for(self.lifetimes.peak_outside(&self.graph))];
+        let sgprs = target.sgpr_budget();
+        let mut limit = [(sgprs - SPARE_SGPRS) as i32, steps.room_for(self.lifetimes.peak_outside(&self.graph))];
         self.base.reset(&self.graph);
+        self.least = 0;
         for region in &self.graph.regions {
             let peak = self.base.choose(&self.graph, region, limit);
+            self.least = self.least.max(peak[VECTOR]);
             limit[VECTOR] = limit[VECTOR].max(steps.room_for(peak[VECTOR]));
         }
 
-        refill(&mut self.best.order, self.graph.nodes.len(), 0);
-        refill(&mut self.best.outcomes, self.graph.regions.len(), Outcome { cycles: 0, was_cramped: true });
-        self.try_limit(func, target, limit);
-        std::mem::swap(&mut self.best, &mut self.trial);
+        refill(&mut self.windows, self.graph.regions.len(), MAX_WINDOW);
+        self.start_over(func, target, limit);
         while let Some((room, waves_kept)) = steps.after(limit[VECTOR]) {
             let goal = self.cycles(func, &self.best, false) * waves_kept / WORTHWHILE;
             if self.cycles(func, &self.best, true) >= goal {
@@ -91,28 +107,86 @@ impl Scheduler {
                 break;
             }
             std::mem::swap(&mut self.best, &mut self.trial);
+            self.limit = limit;
         }
-        self.apply_best(func);
+        self.narrow_windows(func, target);
+        (self.aim, self.retries) = (steps.step(self.limit[VECTOR]), MAX_RETRIES);
+        self.leave_source_order(func);
     }
 
-    fn apply_best(&mut self, func: &mut Function) {
+    fn leave_source_order(&mut self, func: &mut Function) {
+        self.source.clear();
         for region in &self.graph.regions {
-            let insts = &mut func.blocks[region.block as usize].insts;
-            self.insts.clear();
-            for &node in &self.best.order[region.places()] {
-                self.insts.extend_from_slice(&insts[self.graph.nodes[node as usize].insts()]);
+            self.source.extend_from_slice(&func.blocks[region.block as usize].insts[self.graph.insts(region)]);
+        }
+        self.apply(func);
+    }
+
+    /// Reorders the function that was scheduled last, and has not changed since, if that may make it fit the step that
+    /// it missed by needing `vgprs`. Tells whether it did.
+    pub(crate) fn tighten(&mut self, func: &mut Function, target: &Target, vgprs: u32) -> bool {
+        let (excess, slack) = (vgprs as i32 - self.aim as i32, self.limit[VECTOR] - self.least);
+        let loses_wave = vgprs > func.max_vgprs || target.waves_with_vgprs(vgprs) < target.waves_with_vgprs(self.aim);
+        if !loses_wave || self.retries == 0 || slack < excess / 2 + 1 {
+            return false;
+        }
+        self.retries -= 1;
+        self.start_over(func, target, [self.limit[SCALAR], self.limit[VECTOR] - slack.min(excess + 1)]);
+        self.apply(func);
+        true
+    }
+
+    /// The function has changed, so it must stay in the order that it has.
+    pub(crate) fn forget(&mut self) {
+        self.retries = 0;
+    }
+
+    fn start_over(&mut self, func: &Function, target: &Target, limit: Registers) {
+        refill(&mut self.best.order, self.graph.nodes.len(), 0);
+        refill(&mut self.best.outcomes, self.graph.regions.len(), Outcome { cycles: 0, was_cramped: true });
+        self.try_limit(func, target, limit);
+        std::mem::swap(&mut self.best, &mut self.trial);
+        self.limit = limit;
+    }
+
+    /// Too many chains in flight hold each other's registers. Where mostly stalls remain, tries starting fewer.
+    fn narrow_windows(&mut self, func: &Function, target: &Target) {
+        let regions = self.graph.regions.iter().zip(&mut self.best.outcomes).zip(&mut self.windows);
+        for ((region, outcome), window) in regions {
+            let size = region.nodes.len() as u32;
+            while outcome.was_cramped && outcome.cycles > 2 * size && size > *window / 2 {
+                let room = Room::new(self.limit, *window / 2, target);
+                let found = self.list.run(&self.graph, region, &mut self.base, room, func.mode);
+                if found.cycles >= outcome.cycles {
+                    break;
+                }
+                (*outcome, *window) = (found, *window / 2);
+                self.best.order[region.places()].copy_from_slice(&self.list.issued);
             }
-            insts[self.graph.nodes[region.nodes.start as usize].insts().start..][..self.insts.len()]
-                .copy_from_slice(&self.insts);
+        }
+    }
+
+    fn apply(&self, func: &mut Function) {
+        let mut rest = &self.source[..];
+        for region in &self.graph.regions {
+            let range = self.graph.insts(region);
+            let (source, mut at) = (&rest[..range.len()], range.start);
+            rest = &rest[range.len()..];
+            let insts = &mut func.blocks[region.block as usize].insts;
+            for &node in &self.best.order[region.places()] {
+                let own = self.graph.nodes[node as usize].insts();
+                insts[at..at + own.len()].copy_from_slice(&source[own.start - range.start..own.end - range.start]);
+                at += own.len();
+            }
         }
     }
 
     /// Makes the trial the best schedule, with the regions that were short of registers scheduled anew.
     fn try_limit(&mut self, func: &Function, target: &Target, limit: Registers) {
         self.trial.clone_from(&self.best);
-        let room = Room { limit, for_arithmetic: target.latency(Op::VAddF32) as i32 - 1 };
-        for (region, outcome) in self.graph.regions.iter().zip(&mut self.trial.outcomes) {
+        for ((region, outcome), &window) in self.graph.regions.iter().zip(&mut self.trial.outcomes).zip(&self.windows) {
             if outcome.was_cramped {
+                let room = Room::new(limit, window, target);
                 *outcome = self.list.run(&self.graph, region, &mut self.base, room, func.mode);
                 self.trial.order[region.places()].copy_from_slice(&self.list.issued);
             }

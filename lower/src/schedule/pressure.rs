@@ -97,7 +97,9 @@ impl BaseOrder {
             Goals::Results => self.goals.extend(nodes.clone().filter(|&node| graph.succs(node).is_empty())),
             Goals::Levels => {
                 for node in nodes.clone().rev() {
-                    let after = graph.succs(node).iter().map(|edge| self.chain[edge.node as usize] + 1).max();
+                    // A barrier must not come early for the stores after it: it would draw in every load before it.
+                    let users = graph.succs(node).iter().filter(|edge| edge.carries_value);
+                    let after = users.map(|edge| self.chain[edge.node as usize] + 1).max();
                     self.chain[node as usize] = after.unwrap_or(0);
                 }
                 let is_goal = |&node: &u32| graph.succs(node).is_empty() || !graph.nodes[node as usize].is_load;

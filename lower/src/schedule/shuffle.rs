@@ -24,6 +24,7 @@ impl Scheduler {
                 }
             }
         }
-        self.apply_best(func);
+        self.leave_source_order(func);
+        self.forget();
     }
 }

@@ -7,6 +7,7 @@
 use wavelift_ir::{self as ir, Function, Symbol, Type, Value};
 use wavelift_isa::{Access, Inst, ModeNeed, Op, Space};
 
+use super::pointer::argument_alias_set;
 use super::words::word_count;
 use super::{Content, Result, Selector, Src, Word, Words};
 use crate::abi::Inputs;
@@ -61,9 +62,12 @@ impl Selector<'_> {
         self.unpack_workitem_ids(3 * ids.len());
         self.load_overflow(self.overflow_buffer, &mut words, count);
         let mut rest = &words[..];
-        for &param in &self.func.blocks[Function::ENTRY].params {
+        for (index, &param) in self.func.blocks[Function::ENTRY].params.iter().enumerate() {
             let (own, others) = rest.split_at(word_count(self.func.ty(param)));
             self.define_words(param, own);
+            if self.func.ty(param).addr_space().is_some() {
+                self.slot_mut(param).alias_set = argument_alias_set(index, self.func.params[index].noalias);
+            }
             rest = others;
         }
     }

@@ -94,6 +94,8 @@ impl Selector<'_> {
         self.open_loops.retain(|open| at <= open.latch);
         self.buffers.far_bases.clear();
         self.buffers.doubles.clear();
+        self.buffers.dpp_moves.clear();
+        self.buffers.half_loads.clear();
         self.scalar_loads.enter_block();
         if self.flow.routes.of[at].has_gate {
             self.build_gate();

@@ -48,13 +48,15 @@ impl Selector<'_> {
         let old = old.map(|old| self.data_words(old));
         let mut words = self.data_words(source);
         for (index, word) in words.iter_mut().enumerate() {
-            let old = match old.as_ref().map(|old| old[index]) {
-                None | Some(Word::Undef) => Operand::None,
-                Some(old) => Operand::Virt(self.own_register(old, true)),
+            let old_word = old.as_ref().map_or(Word::Undef, |old| old[index]);
+            let old = match old_word {
+                Word::Undef => Operand::None,
+                old => Operand::Virt(self.own_register(old, true)),
             };
             if word.is_vector() || !matches!(intrinsic, Intrinsic::ReadFirstLane | Intrinsic::ReadLane) {
                 *word = self.move_word(value, intrinsic, (*word).into())?.word();
                 self.last().old = old;
+                self.remember_dpp_move(value, old_word);
             }
         }
         self.define_words(value, &words);

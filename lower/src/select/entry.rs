@@ -7,7 +7,7 @@ use wavelift_isa::{Access, Errata, Features, Inst, Op, Operand, Reg, VReg};
 use super::address::Address;
 use super::words::word_count;
 use super::{Content, Result, Selector, Src, Word, Words};
-use crate::abi::{Arguments, Inputs};
+use crate::abi::{Arguments, Inputs, max_vgprs};
 
 /// Far above the 4 KiB that HIP allows, and within the reach of a scalar load's offset.
 const MAX_KERNARG_SIZE: u32 = 1 << 19;
@@ -35,8 +35,7 @@ pub(super) struct InputRegisters {
 impl Selector<'_> {
     pub(super) fn enter(&mut self, inputs: Inputs) -> Result {
         let attributes = &self.func.attributes;
-        let waves = attributes.min_waves.max(self.target.min_waves(attributes.max_workgroup_size));
-        self.out.max_vgprs = self.target.vgpr_budget(waves).min(attributes.max_vgprs.unwrap_or(u32::MAX));
+        self.out.max_vgprs = max_vgprs(attributes, self.target);
         if attributes.kernel {
             return self.enter_kernel(inputs);
         }

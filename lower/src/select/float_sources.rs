@@ -201,8 +201,15 @@ impl Selector<'_> {
             let [low, high] = [low, high].map(|element| self.strip_signs(element, false));
             let [first, second] = [low.0, high.0].map(|element| self.scalar_source(element, false));
             if first.0 == second.0 {
-                src = if is_half { first.0 } else { Src::Two(first.0.word(), Word::Undef) };
-                (signs, places) = ([signs[0] != low.1, signs[1] != high.1], [first.1, second.1]);
+                signs = [signs[0] != low.1, signs[1] != high.1];
+                (src, places) = match first.0 {
+                    word if is_half => (word, [first.1, second.1]),
+                    // Pairs start at even registers, so an odd lane can stay where it is only as a high element.
+                    word if word.is_vector() && self.is_odd_lane(low.0) => {
+                        (Src::Two(Word::Undef, word.word()), [true; 2])
+                    }
+                    word => (Src::Two(word.word(), Word::Undef), [false; 2]),
+                };
             }
         }
         if let (Src::Two(low, high), Some(_), true) = (src, src.constant(), places[1]) {
@@ -215,6 +222,13 @@ impl Selector<'_> {
         mods.abs |= u8::from(signs[1]) << index;
         mods.op_sel |= u8::from(places[0]) << index;
         mods.op_sel_hi &= !(u8::from(!places[1]) << index);
+    }
+
+    fn is_odd_lane(&self, mut value: Value) -> bool {
+        while self.func.op(value) == ir::Op::Cast(ir::CastOp::Bitcast) {
+            value = self.args(value)[0];
+        }
+        self.func.op(value) == ir::Op::Extract && self.constant(self.args(value)[1]).is_some_and(|lane| lane % 2 == 1)
     }
 
     /// Sheds the modifiers that another opcode or constant can stand for, since they rule out the short encodings.

@@ -4,7 +4,7 @@ use wavelift_ir::{self as ir, BinaryOp, CastOp, Flags, Overflow, Type, UnaryOp, 
 use wavelift_isa::{Mods, Op};
 
 use super::boolean::MaskOp;
-use super::{Result, Selector, Src};
+use super::{Content, Result, Selector, Src};
 
 /// `outer(inner(a, b), c)` as one vector instruction on `(a, b, c)`.
 const FUSED: [(BinaryOp, BinaryOp, Op); 12] = {
@@ -40,6 +40,7 @@ impl<'a> Selector<'a> {
         let &[x, y] = self.args(value) else { return Err(self.cannot_select(value)) };
         let (a, b) = (self.src(x), self.src(y));
         let special = match a.is_vector() || b.is_vector() {
+            _ if op == BinaryOp::Shl && self.raises_half(x, y) => Some(self.raise_half(self.args(x)[0])),
             true => self.vector_special(value, op, x, y),
             false => self.scalar_special(op, x, y),
         };
@@ -142,6 +143,21 @@ impl<'a> Selector<'a> {
         self.glued(|s| s.alu(Op::SCselectB32, &[Src::imm(limit), wrapped]))
     }
 
+    /// Whether `x << y` puts 16 bits in the high half, as the widening of a bfloat does.
+    fn raises_half(&self, x: Value, y: Value) -> bool {
+        self.constant(y) == Some(16)
+            && matches!(self.func.op(x), ir::Op::Cast(CastOp::ZExt | CastOp::SExt))
+            && self.func.ty(self.args(x)[0]) == Type::I16
+            && self.slot(self.args(x)[0]).content != Content::ZeroExtended
+    }
+
+    fn raise_half(&mut self, half: Value) -> Src {
+        match self.origin(half) {
+            (word, 0) => self.shift32(BinaryOp::Shl, word.into(), Src::imm(16)),
+            (word, _) => self.bitwise32(BinaryOp::And, word.into(), Src::imm(0xffff_0000)),
+        }
+    }
+
     /// `(x >> a) & mask` and `(x << a) >> b` as bit fields.
     fn field_extraction(&mut self, op: BinaryOp, x: Value, y: Value) -> Option<Src> {
         let outer = self.constant(y)? as u32;
@@ -198,8 +214,13 @@ impl<'a> Selector<'a> {
 
     fn vector_special(&mut self, value: Value, op: BinaryOp, x: Value, y: Value) -> Option<Src> {
         if op == BinaryOp::Mul {
-            let multiply = self.multiply24(x, y, [Op::VMulU32U24, Op::VMulI32I24])?;
-            return Some(self.alu_on(multiply, [x, y]));
+            if let Some(multiply) = self.multiply24(x, y, [Op::VMulU32U24, Op::VMulI32I24]) {
+                return Some(self.alu_on(multiply, [x, y]));
+            }
+            // A full multiplication runs at a quarter of the rate.
+            let power = self.constant(y)?.checked_sub(1).filter(|rest| rest.is_power_of_two())?;
+            let x = self.src(x);
+            return Some(self.alu(Op::VLshlAddU32, &[x, Src::imm(power.ilog2()), x]));
         }
         if let Some(result) = self.field_extraction(op, x, y).or_else(|| self.median(op, x, y)) {
             return Some(result);

@@ -108,13 +108,16 @@ impl Selector<'_> {
         } else {
             Src::pair(self.alu(Op::SMulI32, &lows), self.alu(if signed { Op::SMulHiI32 } else { Op::SMulHiU32 }, &lows))
         };
-        let mut high = product.high();
-        for (wide, high_half, low_half) in [(x, a.high(), b.low()), (y, b.high(), a.low())] {
-            if !signed && !self.fits_u32(wide) {
-                let cross = self.either(Op::SMulI32, Op::VMulLoU32, &[high_half, low_half]);
-                high = self.add32(high, cross);
+        let crossed = [(x, a.high(), b.low()), (y, b.high(), a.low())].map(|(wide, high_half, low_half)| {
+            let is_needed = !signed && !self.fits_u32(wide);
+            if is_needed { self.either(Op::SMulI32, Op::VMulLoU32, &[high_half, low_half]) } else { Src::ZERO }
+        });
+        let high = match crossed {
+            [first, second] if first.is_vector() && second.is_vector() => {
+                self.alu(Op::VAdd3U32, &[product.high(), first, second])
             }
-        }
+            _ => crossed.into_iter().fold(product.high(), |high, cross| self.add32(high, cross)),
+        };
         Src::pair(product, high)
     }
 

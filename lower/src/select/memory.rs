@@ -125,6 +125,7 @@ impl Selector<'_> {
             let (def, loaded) = self.new_registers(piece.words().len(), true);
             self.access(op, space, address, def, &[]);
             self.describe_access(pointer, memory);
+            self.remember_half_load(value);
             self.pair_lds_access();
             words.extend(loaded);
         }
@@ -133,7 +134,7 @@ impl Selector<'_> {
         Ok(())
     }
 
-    /// Tells whether the scalar cache, which reads only aligned words, could serve the load.
+    /// Tells whether the scalar cache, which reads only what is aligned, and mostly only words, could serve the load.
     fn load_through_scalar_cache(&mut self, value: Value, memory: Memory) -> bool {
         let (pointer, bytes) = (self.args(value)[0], self.func.ty(value).bytes());
         let (base, offset) = self.split_constant64(pointer, Flags::empty());
@@ -141,13 +142,17 @@ impl Selector<'_> {
             ir::Op::Intrinsic(Intrinsic::DispatchPtr) => Some(0),
             _ => self.within_arguments(base).map(|(_, start)| start),
         };
-        let skew = match from_aligned {
-            _ if memory.align() >= 4 => 0,
-            Some(start) if offset >= 0 => (start + offset) as u32 % 4,
+        let (part, content) = self.wanted_extension(value);
+        let narrow = Op::load(Space::Scalar, bytes, part).filter(|&op| bytes < 4 && self.target.has(op));
+        let (skew, narrow) = match from_aligned {
+            _ if memory.align() >= 4 => (0, None),
+            Some(start) if offset >= 0 => ((start + offset) as u32 % 4, None),
+            _ if narrow.is_some() && memory.align() >= bytes.into() => (0, narrow),
             _ => return false,
         };
+        let unit = if narrow.is_some() { i64::from(bytes) } else { 4 };
         // The hardware may drop the low bits of the base and of the offset apart.
-        if skew > 0 && skew + bytes > 4 || from_aligned.is_none() && offset % 4 != 0 {
+        if skew > 0 && skew + bytes > 4 || from_aligned.is_none() && offset % unit != 0 {
             return false;
         }
         let is_invariant = memory.flags.contains(MemFlags::INVARIANT);
@@ -161,13 +166,15 @@ impl Selector<'_> {
             address.offset -= skew as i32;
             words.extend(self.scalar_load(address, size, access, alias_set));
         }
+        if let Some(op) = narrow {
+            self.last().op = op;
+        }
         if !is_invariant {
             let loads = &mut self.scalar_loads;
             loads.exposed.extend((!loads.exposed.contains(&alias_set)).then_some(alias_set));
             loads.waited = false;
         }
-        let (part, content) = self.wanted_extension(value);
-        if bytes < 4 {
+        if bytes < 4 && narrow.is_none() {
             words[0] = self.bit_field(words[0].into(), 8 * skew, 8 * bytes, part == Part::Signed).word();
         }
         self.define_as(value, &words, content);
@@ -244,6 +251,11 @@ impl Selector<'_> {
         if !self.target.offset_range(space).contains(&inst.mods.imm) {
             return Err(self.unsupported(format!("the offset {} does not fit a load to LDS", inst.mods.imm)));
         }
+        let is_asynchronous = matches!(
+            self.func.op(value),
+            ir::Op::Intrinsic(Intrinsic::BufferLoadLds(true) | Intrinsic::GlobalLoadLds(true))
+        );
+        inst.access.set(Access::ASYNCHRONOUS, is_asynchronous);
         let destination = self.src(self.args(value)[1]);
         self.write_special(Operand::reg(wavelift_isa::Reg::M0, 1), destination);
         self.push(Inst { glued: true, ..inst });

@@ -12,10 +12,12 @@ mod call;
 mod control;
 mod cross_lane;
 mod dead_code;
+mod dpp;
 mod entry;
 mod float;
 mod float_folds;
 mod float_sources;
+mod halves;
 mod indexing;
 mod inline_asm;
 mod int32;
@@ -58,6 +60,9 @@ pub(crate) struct Buffers {
     far_bases: HashMap<(Src, i64), Src>,
     /// The SGPRs that hold f64 constants, in this block.
     doubles: HashMap<u64, Src>,
+    dpp_moves: Vec<dpp::DppMove>,
+    /// The 16-bit loads of this block that have one user: their results, ascending, and their places.
+    half_loads: Vec<(VReg, usize)>,
     live: Vec<bool>,
     /// The floating-point decisions so far, if anyone wants them.
     pub decisions: Option<Vec<crate::Decision>>,
@@ -130,6 +135,7 @@ pub(crate) fn select(job: Job, buffers: &mut Buffers) -> Result<machine::Functio
         error: None,
     };
     selector.out.calls.address_taken = linkage.address_taken[id];
+    selector.out.calls.volatile = linkage.volatile;
     selector.out.mode = mode_need(linkage.modes.on_entry(id, func), u8::MAX);
     selector.create_blocks();
     for (at, node) in flow.layout.nodes.iter().enumerate() {

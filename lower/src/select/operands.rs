@@ -88,7 +88,8 @@ impl Selector<'_> {
     pub(super) fn alu_with(&mut self, op: Op, srcs: &[Src], mods: Mods) -> [Src; 2] {
         let mut inst = Inst::new(op, &[], &[]);
         inst.mods = mods;
-        if !self.fit_short_literal(&mut inst, srcs) {
+        let is_dpp = !self.buffers.dpp_moves.is_empty() && self.fit_dpp_move(&mut inst, srcs);
+        if !is_dpp && !self.fit_short_literal(&mut inst, srcs) {
             self.fit_sources(&mut inst, srcs);
         }
         let results = std::array::from_fn(|index| {

@@ -56,7 +56,9 @@ impl Selector<'_> {
                 continue;
             }
             if let (16, &[low, high]) = (bits, group)
-                && let Some(word) = self.float_pair(low, high)
+                && let Some(word) = (self.loaded_pair(low, high))
+                    .or_else(|| self.float_pair(low, high))
+                    .or_else(|| self.integer_pair(low, high))
             {
                 words.push(word);
                 continue;

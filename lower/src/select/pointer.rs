@@ -7,7 +7,7 @@ use wavelift_isa::{Inst, Op, Operand, Reg};
 use super::boolean::MaskOp;
 use super::{Content, Result, Selector, Src};
 
-/// Whatever a kernel's arguments and the variables in global memory may share.
+/// Whatever a function's arguments and the variables in global memory may share.
 const SHARED_ALIAS_SET: u16 = 1;
 /// Arguments, stack objects and LDS variables each number their alias sets in a range of this size.
 const ALIAS_SETS: usize = 0x4000;
@@ -24,7 +24,12 @@ pub(super) fn argument_alias_set(index: usize, noalias: bool) -> u16 {
 impl Selector<'_> {
     pub(super) fn alias_set_of(&self, pointer: Value) -> u16 {
         match self.func.op(pointer) {
-            ir::Op::Address(Symbol::Global(id)) if self.lds.addresses.contains_key(&id) => alias_set(2, id.index()),
+            // A callee's arguments may point into LDS variables.
+            ir::Op::Address(Symbol::Global(id))
+                if self.func.attributes.kernel && self.lds.addresses.contains_key(&id) =>
+            {
+                alias_set(2, id.index())
+            }
             ir::Op::Address(_) => SHARED_ALIAS_SET,
             _ => self.slot(pointer).alias_set,
         }

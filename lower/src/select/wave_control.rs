@@ -1,7 +1,7 @@
 //! Intrinsics that act on the wave as a whole: barriers, traps, clocks and the rounding mode.
 
 use wavelift_ir::{BinaryOp, Intrinsic, Value};
-use wavelift_isa::{Access, Counters, Errata, Generation, HardwareRegister, Inst, ModeNeed, Op, Operand, Reg};
+use wavelift_isa::{Access, Counters, Errata, Generation, HardwareRegister, Inst, Marks, ModeNeed, Op, Operand, Reg};
 
 use super::{Result, Selector, Src};
 use crate::modes::mode_need;
@@ -59,7 +59,8 @@ impl Selector<'_> {
             Intrinsic::SetPrio => _ = self.control_op(Op::SSetprio, imm & 0xffff),
             Intrinsic::Sleep => _ = self.control_op(Op::SSleep, imm & 0xffff),
             Intrinsic::Waitcnt => _ = self.control_op(Op::SWaitcnt, imm & 0xffff),
-            Intrinsic::WaitAsyncMark => self.wait(Counters::VECTOR_LOAD),
+            Intrinsic::AsyncMark => self.control_op(Op::Wait, 0).mods.control = Marks::Set.pack(),
+            Intrinsic::WaitAsyncMark => self.control_op(Op::Wait, 0).mods.control = Marks::Await(imm as u16).pack(),
             Intrinsic::Trap => self.trap(),
             Intrinsic::DebugTrap => _ = self.control_op(Op::STrap, TRAP_DEBUG),
             Intrinsic::Endpgm => _ = self.control_op(Op::SEndpgm, 0),
