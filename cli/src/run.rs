@@ -132,7 +132,7 @@ fn interpret(args: &Args, text: &[u8], file: &LaunchFile) -> Result<Verdict, Fai
 
 fn emulate(args: &Args, code_object: &[u8], file: &LaunchFile) -> Result<Verdict, Failure> {
     let Args { approximate: approximation, other_reading, exact_sums, step_limit, dynamic_stack, .. } = *args;
-    let settings = Settings { approximation, other_reading, exact_sums, step_limit, dynamic_stack };
+    let settings = Settings { approximation, other_reading, exact_sums, step_limit, dynamic_stack, trace: false };
     match wavelift_emu::run(code_object, &file.launch, &settings) {
         Ok(outcome) => Ok(Verdict {
             fault: None,

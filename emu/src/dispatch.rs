@@ -14,7 +14,7 @@ use crate::memory::{GlobalMemory, Lds, Stretch};
 use crate::program::Program;
 use crate::start::Start;
 use crate::wave::{Status, Wave};
-use crate::{Outcome, Settings};
+use crate::{Executed, Outcome, Settings};
 
 /// The most instructions in a turn, so that a wave which polls memory lets the others move.
 const TURN: u64 = 4096;
@@ -40,6 +40,10 @@ struct Dispatch<'a> {
     steps_left: u64,
     instructions: u64,
     cycles: u64,
+    /// Whether the wave whose turn it is adds to `trace`.
+    is_traced: bool,
+    /// Where each instruction that the first wave ran is, and the cycle in which it was issued.
+    trace: Vec<(usize, u64)>,
 }
 
 impl CodeObject {
@@ -62,6 +66,8 @@ impl CodeObject {
             steps_left: settings.step_limit,
             instructions: 0,
             cycles: 0,
+            is_traced: false,
+            trace: Vec::new(),
         };
         for z in 0..launch.grid[2] {
             for y in 0..launch.grid[1] {
@@ -70,7 +76,13 @@ impl CodeObject {
                 }
             }
         }
+        let executed = |&(offset, cycle): &(usize, u64)| Executed {
+            address: dispatch.program.file_address(offset),
+            text: dispatch.program.text(offset),
+            cycle,
+        };
         Ok(Outcome {
+            trace: dispatch.trace.iter().map(executed).collect(),
             buffers: dispatch.memory.into_buffers(),
             instructions: dispatch.instructions,
             cycles: dispatch.cycles,
@@ -106,6 +118,7 @@ impl Dispatch<'_> {
                     Status::AtBarrier if runner.wave.barrier_waits > completed => blocked = index,
                     Status::AtBarrier | Status::Running => {
                         has_moved = true;
+                        self.is_traced = self.settings.trace && index == 0 && workgroup == [0; 3];
                         self.memory.stretch = Stretch { wave: stretch.phase.saturating_add(index), ..stretch };
                         self.take_turn(runner, &mut lds).map_err(|it| self.fault(*it, runner, workgroup, index))?;
                     }
@@ -148,6 +161,9 @@ impl Dispatch<'_> {
             waits.check(next)?;
             hazards.advance(next)?;
             context.now = clock.issue(next.step);
+            if self.is_traced {
+                self.trace.push((*offset, context.now));
+            }
             context.wave.pc += written.size;
             context.execute(next.step)?;
             clock.stall_until(waits.advance(next, &mut context.reach, context.lds, context.now));

@@ -49,6 +49,8 @@ pub struct Settings {
     pub step_limit: u64,
     /// Bytes of scratch that each lane gets beyond the fixed size, if the kernel has a dynamic stack.
     pub dynamic_stack: u32,
+    /// Fill in [`Outcome::trace`].
+    pub trace: bool,
 }
 
 impl Default for Settings {
@@ -59,6 +61,7 @@ impl Default for Settings {
             exact_sums: false,
             step_limit: 100_000_000,
             dynamic_stack: 16 << 10,
+            trace: false,
         }
     }
 }
@@ -72,6 +75,17 @@ pub struct Outcome {
     pub instructions: u64,
     /// The cycle model's count, summed over waves. It ranks code, and is no time.
     pub cycles: u64,
+    /// What the first wave ran, if [`Settings::trace`] asks.
+    pub trace: Vec<Executed>,
+}
+
+/// One run of one instruction.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Executed {
+    pub address: u64,
+    pub text: String,
+    /// When the cycle model issued it.
+    pub cycle: u64,
 }
 
 /// Loads a code object and runs one launch.

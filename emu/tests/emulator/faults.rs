@@ -171,3 +171,11 @@ fn counts_follow_the_cycle_model() {
     assert_eq!(counts("s_load_b32 s4, s[0:1], 0\n s_waitcnt 0", 32), (3, 21));
     assert_eq!(counts("v_dual_mov_b32 v1, 0 :: v_dual_mov_b32 v2, 0\n s_nop 3", 32), (3, 6));
 }
+
+#[test]
+fn a_trace_has_the_first_wave_with_its_cycles() {
+    let kernel = Kernel::bare("gfx1100", "s_load_b32 s4, s[0:1], 0\n s_waitcnt 0");
+    let trace = kernel.run_with(64, &[], &Settings { trace: true, ..Settings::default() }).unwrap().trace;
+    assert_eq!(trace.iter().map(|step| step.cycle).collect::<Vec<_>>(), [0, 1, 20]);
+    assert_eq!((trace[2].text.as_str(), trace[2].address - trace[0].address), ("s_endpgm", 12));
+}
