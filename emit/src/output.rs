@@ -8,6 +8,9 @@ mod image;
 mod metadata;
 mod resources;
 
+use std::cell::LazyCell;
+use std::collections::HashSet;
+
 use wavelift_ir::debug::DebugInfo;
 use wavelift_isa::machine::{Data, Module, SymbolId};
 use wavelift_isa::{Features, Target};
@@ -74,13 +77,13 @@ pub fn link(
 
 fn check_names(module: &Module) -> Result<(), Error> {
     let functions = module.functions.iter().map(|function| (&function.name, function.kernel.is_some()));
-    for (name, exported) in functions.chain(module.data.iter().map(|data| (&data.name, data.exported))) {
-        let is_kernel = |stem| module.functions.iter().any(|other| other.kernel.is_some() && other.name == stem);
+    let kernels = LazyCell::new(|| HashSet::<&str>::from_iter(functions.clone().filter(|it| it.1).map(|it| &**it.0)));
+    for (name, exported) in functions.clone().chain(module.data.iter().map(|data| (&data.name, data.exported))) {
         let reason = if name.contains('\0') {
             "ELF names cannot hold a NUL character"
         } else if exported && name.is_empty() {
             "the loader finds kernels and variables by name"
-        } else if name.strip_suffix(".kd").is_some_and(is_kernel) {
+        } else if name.strip_suffix(".kd").is_some_and(|stem| kernels.contains(stem)) {
             "a kernel's descriptor has that name"
         } else {
             continue;

@@ -6,6 +6,7 @@ use crate::check::operands::Limits;
 use crate::check::waits::Waits;
 use crate::check::{Hazards, Next};
 use crate::cycles::Clock;
+use crate::endless::Watch;
 use crate::error::{Checked, Error, Fault, FaultKind, Violation};
 use crate::exec::{Context, Reach};
 use crate::launch::Launch;
@@ -103,6 +104,7 @@ impl Dispatch<'_> {
                 clock: Clock::new(),
             })
             .collect();
+        let mut watch = Watch::default();
         let first = self.memory.stretch.phase.saturating_add(32);
         let (mut stretch, mut completed) = (Stretch { workgroup: first, phase: first, wave: first }, 0);
         // As on the hardware, a barrier does not wait for waves that have ended.
@@ -120,7 +122,8 @@ impl Dispatch<'_> {
                         has_moved = true;
                         self.is_traced = self.settings.trace && index == 0 && workgroup == [0; 3];
                         self.memory.stretch = Stretch { wave: stretch.phase.saturating_add(index), ..stretch };
-                        self.take_turn(runner, &mut lds).map_err(|it| self.fault(*it, runner, workgroup, index))?;
+                        self.take_turn(runner, &mut lds, &mut watch)
+                            .map_err(|it| self.fault(*it, runner, workgroup, index))?;
                     }
                 }
             }
@@ -129,13 +132,19 @@ impl Dispatch<'_> {
                 let violation = Violation { kind: FaultKind::Deadlock, message };
                 return Err(self.fault(violation, &runners[blocked as usize], workgroup, blocked));
             }
+            if watch.repeats(runners.iter().map(|runner| &runner.wave)) {
+                let running = runners.iter().position(|runner| runner.wave.status == Status::Running).unwrap_or(0);
+                let message = "this loop never ends: it comes back to the same state".into();
+                let violation = Violation { kind: FaultKind::StepLimit, message };
+                return Err(self.fault(violation, &runners[running], workgroup, running as u32));
+            }
         }
         self.instructions += runners.iter().map(|runner| runner.clock.instructions).sum::<u64>();
         self.cycles += runners.iter().map(|runner| runner.clock.now).sum::<u64>();
         Ok(())
     }
 
-    fn take_turn(&mut self, runner: &mut Runner, lds: &mut Lds) -> Checked {
+    fn take_turn(&mut self, runner: &mut Runner, lds: &mut Lds, watch: &mut Watch) -> Checked {
         let Runner { wave, offset, waits, hazards, clock } = runner;
         wave.status = Status::Running;
         let mut context = Context {
@@ -158,6 +167,7 @@ impl Dispatch<'_> {
             let written = &self.program.steps[index];
             let indexed = self.program.indexed(written, context.wave)?;
             let next = Next { program: &self.program, step: indexed.as_deref().unwrap_or(written), index };
+            watch.see(next.step.op());
             waits.check(next)?;
             hazards.advance(next)?;
             context.now = clock.issue(next.step);

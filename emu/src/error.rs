@@ -38,6 +38,7 @@ pub enum FaultKind {
     Trap,
     /// Waves wait at a barrier that the others never reach.
     Deadlock,
+    /// The steps ran out, or a loop was found that never ends.
     StepLimit,
 }
 

@@ -17,6 +17,7 @@ mod check;
 mod cycles;
 mod disassemble;
 mod dispatch;
+mod endless;
 mod error;
 mod exec;
 mod float;

@@ -114,6 +114,7 @@ fn damaged_metadata_gives_fewer_lines_and_errors_keep_those_of_the_ir() {
         ("!llvm.dbg.cu", "/*", "at scale.ll:10 in save\n  inlined at scale.ll:5 in scale"),
         ("column: 6, scope: !4", "column: 6, scope: !4, inlinedAt: !12", "at /src/scale.cl in save"),
         ("DILexicalBlock(scope: !3", "DILexicalBlock(scope: !6", "12:6 in save\n  inlined at /src/scale.cl in scale"),
+        ("%x) !dbg !4", "%x) !dbg !3", "at scale.ll:10 in save\n  inlined at /src/scale.cl:23:3 in scale"),
         ("!dbg !12", "!dbg !1", "at /src/scale.cl in save"),
         ("store volatile float %y,", "store volatile float %z,", "scale.ll:10:24: %z is not defined"),
         (

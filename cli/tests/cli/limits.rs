@@ -95,3 +95,20 @@ fn what_only_looks_huge_compiles() {
     assert_eq!(folder.run_limited("-v 1000000", "wavelift compile k.ll --target gfx1100 -o k.hsaco").0, 0);
     assert!(folder.read("k.hsaco").len() < 8192);
 }
+
+#[test]
+fn a_loop_that_changes_nothing_is_stopped_early() {
+    let folder = Folder::of_put(expecting(0));
+    let spin =
+        |body: &str| kernel(&format!("br label %spin\nspin:\n{body}\nbr i1 %again, label %spin, label %end\nend:"));
+    folder.write("wait.ll", spin(&format!("%flag = load volatile i32, {OUT}\n%again = icmp ne i32 %flag, %n")));
+    refused(&folder, "wavelift run wait.ll --target gfx1100 --launch launch.json", "this loop never ends");
+
+    // These run for as long, and end.
+    let in_memory = format!("%old = atomicrmw uinc_wrap {OUT}, i32 50000 monotonic\n%again = icmp ne i32 %old, 50000");
+    let by_clock = "%now = call i64 @llvm.readcyclecounter()\n%again = icmp ult i64 %now, 2000000";
+    for body in [&in_memory, by_clock] {
+        folder.write("slow.ll", spin(body));
+        folder.ok("wavelift run slow.ll --target gfx942 --launch launch.json");
+    }
+}

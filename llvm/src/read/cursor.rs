@@ -391,7 +391,9 @@ impl<'t> Cursor<'t> {
     pub fn error_at(&self, at: usize, kind: ErrorKind, message: String) -> Error {
         let before = &self.text[..at];
         let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
-        let line = memchr_iter(b'\n', before.as_bytes()).count() as u32 + 1;
+        // Counted from the cursor, which is near: many errors may be made and set aside.
+        let between = memchr_iter(b'\n', &self.text.as_bytes()[at.min(self.at)..at.max(self.at)]).count() as u32;
+        let line = if at < self.at { self.line - between } else { self.line + between };
         let column = before[line_start..].chars().count() as u32 + 1;
         let from = self.text.ceil_char_boundary(line_start.max(at.saturating_sub(EXCERPT_BYTES / 2)));
         let excerpt = shorten(&self.text[from..self.line_end(at)]).replace(char::is_control, " ");

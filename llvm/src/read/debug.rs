@@ -3,18 +3,23 @@
 //! A reference to a node that is missing, is of the wrong kind or contains itself gives no location, as it does in IR
 //! that was cut down by hand. Chains of scopes and of inlined calls may be of any length, so they are walked in loops.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use wavelift_ir::Loc;
 use wavelift_ir::debug::{Position, Routine, RoutineId, SourceFile};
 
 use super::cursor::{Mark, unescape};
 use super::{Reader, Result};
 
+/// A path is copied for each place that is reported. No system opens a longer one.
+const MAX_PATH_BYTES: usize = 32 << 10;
+
 /// What each node has given, by where it starts.
 #[derive(Default)]
 pub(super) struct Sources {
     /// What an instruction of the current function has until its `!dbg` is read; none if the function has no `!dbg`.
     pub unknown: Option<Position>,
+    /// The routines that are some function's own. As in LLVM, none may be that of two.
+    attached: HashSet<RoutineId>,
     locations: HashMap<usize, Option<Position>>,
     calls: HashMap<usize, Loc>,
     scopes: HashMap<usize, Option<(RoutineId, SourceFile)>>,
@@ -43,7 +48,8 @@ impl<'t> Reader<'t> {
     /// Reads the `!dbg` of the function at `loc`, and gives the function's new place.
     pub(super) fn function_source(&mut self, loc: Loc) -> Result<Loc> {
         let node = self.attached_node()?;
-        let Some((routine, file)) = self.scope(node)? else { return Ok(loc) };
+        let scope = self.scope(node)?.filter(|&(routine, _)| self.sources.attached.insert(routine));
+        let Some((routine, file)) = scope else { return Ok(loc) };
         let debug = &mut self.module.places.debug;
         let line = debug.routines[routine].line;
         Ok(debug.add(debug.input(loc), Position { routine, file, line, column: 0, inlined_at: Loc::default() }))
@@ -167,7 +173,8 @@ impl<'t> Reader<'t> {
             true => name,
             false => format!("{}/{name}", directory.trim_end_matches(['/', '\\'])),
         };
-        let file = (node.kind == "DIFile").then(|| self.module.places.debug.paths.push(path));
+        let file =
+            (node.kind == "DIFile" && path.len() <= MAX_PATH_BYTES).then(|| self.module.places.debug.paths.push(path));
         self.sources.files.insert(mark.at, file);
         Ok(file)
     }

@@ -10,7 +10,7 @@ pub(super) const VALUES: usize = 1 << 22;
 pub(super) const TYPE_BYTES: u64 = 1 << 48;
 /// Of all initializers, each up to its last byte that is not zero.
 pub(super) const DATA_BYTES: u64 = 64 << 20;
-/// Functions that are set aside as unsupported. Finding the place of each takes a pass over the text.
+/// Functions that are set aside as unsupported. Finding the place of each takes a pass over its line.
 pub(super) const REFUSALS: usize = 1000;
 /// Enough to write any `double` exactly.
 pub(super) const LITERAL_CHARS: usize = 1100;
