@@ -70,7 +70,8 @@ impl Flow {
         let Exit::Branch(condition) = func.blocks[only.block].terminator.exit else { return false };
         let picks = Op::ICmp([IntCond::Eq, IntCond::Ne][only.edge]);
         let tests_bits = || func.op(func.args(condition)[0]) == Op::Binary(BinaryOp::And);
-        func.op(condition) == picks && self.uniformity.is_divergent(condition) && !tests_bits()
+        let leaves_loop = self.graph.loops.depth(only.block) > self.graph.loops.depth(block);
+        func.op(condition) == picks && self.uniformity.is_divergent(condition) && !tests_bits() && !leaves_loop
     }
 }
 

@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use wavelift_isa::machine::{Function, vregs};
-use wavelift_isa::{Access, Flags, Inst, Kind, ModeNeed, Op, Operand, Reg, Target, Unit, VReg};
+use wavelift_isa::{Access, Data, Errata, Flags, Form, Inst, Kind, ModeNeed, Op, Operand, Reg, Target, Unit, VReg};
 
 use super::lifetimes::Lifetimes;
 use super::memory::MemoryOrder;
@@ -80,6 +80,23 @@ fn ends_region(inst: &Inst) -> bool {
     inst.op.is(Flags::WRITES_EXEC | Flags::BRANCH)
         || inst.op.is(Flags::SIDE_EFFECTS) && !is_fence
         || inst.defs.iter().any(writes_state)
+}
+
+const PAST_TWO_WAIT_STATES: u32 = 3;
+
+/// The latency of `op`, or more if a nearer user would cost an `s_nop`.
+#[inline]
+pub(super) fn distance_to_user(op: Op, target: &Target) -> u32 {
+    let latency = target.latency(op);
+    if !target.has_erratum(Errata::FORWARDING_WAIT_STATES) || op.unit() != Unit::Valu {
+        return latency;
+    }
+    let results = op.info().defs.map(|ty| ty.data);
+    latency.max(if results.contains(&Data::Mask) {
+        PAST_TWO_WAIT_STATES
+    } else {
+        1 + u32::from(results[0].is_packed())
+    })
 }
 
 /// Whether no MODE satisfies both.
@@ -198,7 +215,13 @@ impl Graph {
                     node.is_load |= inst.op.is(Flags::LOAD) && inst.defs[0] != Operand::None;
                 }
                 let op = if inst.op == Op::Copy && inst.defs[0].is_vector() { Op::VMovB32 } else { inst.op };
-                node.latency = node.latency.max((issued + target.latency(op)) as u16);
+                node.latency = node.latency.max((issued + distance_to_user(op, target)) as u16);
+                if inst.mods.form == Form::Dpp16 {
+                    for edge in &self.preds[node.first_pred as usize..] {
+                        let producer = &mut self.nodes[edge.node as usize];
+                        producer.latency = producer.latency.max(PAST_TWO_WAIT_STATES as u16);
+                    }
+                }
                 node.mode = meet(node.mode, inst.mode);
             }
             switches_mode |= excludes(mode, node.mode);

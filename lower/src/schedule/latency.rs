@@ -13,7 +13,7 @@ use std::collections::BinaryHeap;
 
 use wavelift_isa::{ModeNeed, Op, Target};
 
-use super::graph::{Graph, Region, excludes, meet};
+use super::graph::{Graph, Region, distance_to_user, excludes, meet};
 use super::pressure::{self, BaseOrder, Readers};
 use super::{NONE, Registers, SCALAR, VECTOR, refill};
 
@@ -28,7 +28,7 @@ pub(super) struct Room {
 
 impl Room {
     pub fn new(limit: Registers, window: u32, target: &Target) -> Room {
-        Room { limit, window, for_arithmetic: target.latency(Op::VAddF32) as i32 - 1 }
+        Room { limit, window, for_arithmetic: distance_to_user(Op::VCmpEqF32, target) as i32 - 1 }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Comparisons, lane masks and selects.
 
-use wavelift_ir::{self as ir, BinaryOp, IntCond, Type, Value};
+use wavelift_ir::{self as ir, BinaryOp, CastOp, IntCond, Type, Value};
 use wavelift_isa::{Comparer, Condition, Data, Op};
 
 use super::{Content, Result, Selector, Src, Word, Words};
@@ -153,6 +153,20 @@ impl Selector<'_> {
         }
     }
 
+    /// The type and sources of a comparison in 16 bits, if that spares extending them.
+    fn compared_halves(&mut self, value: Value, cond: IntCond) -> Option<(Data, [Src; 2])> {
+        let args = self.args(value);
+        // Sign extension keeps both orders; zero extension only the unsigned one.
+        let extension @ ir::Op::Cast(cast @ (CastOp::SExt | CastOp::ZExt)) = self.func.op(args[0]) else { return None };
+        let halves = [args[0], args[1]].map(|arg| {
+            let is_half = self.func.op(arg) == extension && self.func.ty(self.args(arg)[0]) == Type::I16;
+            let origin = is_half.then(|| self.origin(self.args(arg)[0]));
+            origin.filter(|&(word, offset)| word.is_vector() && offset == 0).map(|(word, _)| Src::from(word))
+        });
+        let data = if cond.is_signed() && cast == CastOp::SExt { Data::I16 } else { Data::U16 };
+        Some((data, [halves[0]?, halves[1]?]))
+    }
+
     /// The comparison as a scalar instruction, if it can be one.
     fn scalar_comparison(&mut self, value: Value) -> Option<Test> {
         let ir::Op::ICmp(cond) = self.func.op(value) else { return None };
@@ -173,6 +187,7 @@ impl Selector<'_> {
             return Ok(self.glued(|s| s.mask_op(MaskOp::SelectByScc, set, clear)));
         }
         let (condition, data, srcs) = self.integer_comparison(value, if opposite { cond.inverse() } else { cond });
+        let (data, srcs) = self.compared_halves(value, cond).unwrap_or((data, srcs));
         let op = Op::compare(Comparer::Vector, condition, data).ok_or_else(|| self.cannot_select(value))?;
         Ok(self.alu(op, &srcs))
     }

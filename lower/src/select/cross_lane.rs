@@ -23,7 +23,7 @@ impl Selector<'_> {
         self.define_words(value, &words);
     }
 
-    fn defines(&self, inst: &Inst, src: Src) -> bool {
+    pub(super) fn defines(&self, inst: &Inst, src: Src) -> bool {
         wavelift_isa::machine::vregs(&inst.defs[0], &self.out.tuples).first().map(|&reg| Word::Reg(reg))
             == Some(src.word())
     }

@@ -2,18 +2,20 @@
 
 use smallvec::SmallVec;
 use wavelift_isa::machine::vregs;
-use wavelift_isa::{Access, Flags, Inst, Kind, Op, Part, Space, VReg};
+use wavelift_isa::{Access, Flags, Inst, Kind, Op, Operand, Part, Space, VReg};
 
-use super::Selector;
+use super::{Selector, Src, Word};
 
 /// How many instructions back a partner is looked for.
 const WINDOW: usize = 24;
+/// Each offset has 8 bits.
+const MAX_UNITS: i32 = 256;
 
 /// The packed offsets, and the kind of pair that counts in such units.
-fn paired_offsets(first: i32, second: i32, bytes: u8) -> Option<(i32, Part)> {
+fn paired_offsets([first, second]: [i32; 2], bytes: u8) -> Option<(i32, Part)> {
     [(1, Part::Pair), (64, Part::Pair64)].into_iter().find_map(|(stride, part)| {
         let unit = stride * i32::from(bytes);
-        let fits = |offset: i32| offset % unit == 0 && offset / unit < 256;
+        let fits = |offset: i32| offset % unit == 0 && (0..MAX_UNITS).contains(&(offset / unit));
         (fits(first) && fits(second) && first != second).then_some(((first / unit) | ((second / unit) << 8), part))
     })
 }
@@ -45,13 +47,35 @@ impl Selector<'_> {
         };
         for (index, inst) in earlier.iter().enumerate().rev().take(WINDOW) {
             let is_twin = inst.op == last.op && inst.access == last.access && is_apart(inst);
-            if let Some((offsets, part)) = paired_offsets(inst.mods.imm, last.mods.imm, bytes).filter(|_| is_twin) {
+            let offsets = [inst.mods.imm, last.mods.imm];
+            if let Some((offsets, part)) = is_twin.then(|| paired_offsets(offsets, bytes)).flatten() {
+                return self.join_lds_accesses(index, offsets, part, bytes);
+            }
+            let far = last.mods.imm & -(MAX_UNITS * i32::from(bytes));
+            if let Some((offsets, part)) = is_twin.then(|| paired_offsets(offsets.map(|it| it - far), bytes)).flatten()
+            {
+                let index = self.move_lds_base(index, far);
                 return self.join_lds_accesses(index, offsets, part, bytes);
             }
             if blocks(inst) {
                 return;
             }
         }
+    }
+
+    /// Adds `far` to the address register of the access at `index`, in a sum that later pairs share. Gives the access's
+    /// new place.
+    fn move_lds_base(&mut self, index: usize, far: i32) -> usize {
+        let Operand::Virt(base) = self.insts[index].srcs[0] else { unreachable!("an LDS address is one VGPR") };
+        let key = (Src::from(Word::Reg(base)), i64::from(far));
+        let is_ready = |sum: &Src| self.insts[index..].iter().all(|inst| !self.defines(inst, *sum));
+        let (known, end) = (self.buffers.far_bases.get(&key).copied().filter(is_ready), self.insts.len());
+        let sum = known.unwrap_or_else(|| self.add32(key.0, Src::imm(far as u32)));
+        self.buffers.far_bases.insert(key, sum);
+        self.insts[index].srcs[0] = self.vgprs(sum);
+        let added = self.insts.len() - end;
+        self.insts[index..].rotate_right(added);
+        index + added
     }
 
     fn join_lds_accesses(&mut self, index: usize, offsets: i32, part: Part, bytes: u8) {
