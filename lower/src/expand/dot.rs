@@ -83,7 +83,7 @@ impl Sweep<'_> {
             let half = if is_widened { func.args(factor)[0] } else { factor };
             if func.ty(half) == Type::F16 { self.lane(half, 0, 16, false) } else { None }
         });
-        let is_plain = sum.product.same_mode && !sum.negates_product && !sum.negates_addend;
+        let is_plain = sum.product.same_mode && !sum.product.is_negated && !sum.negates_addend;
         LaneProduct::new(a?, b?).filter(|_| is_plain)
     }
 

@@ -42,7 +42,8 @@ impl Sweep<'_> {
         };
         let result_shows = writes && denormal_shows && can_give_denormal(op, source, mode.of(source).input);
         let shows = result_shows || args.iter().any(|&arg| input_shows(self, arg));
-        let flushes = (reads || writes) && self.decide("positive-zero", source, self.case(ty).positive_zero(shows));
+        let verdict = self.case(ty).positive_zero(shows, result_shows && op == Op::Float(FloatOp::Canonicalize));
+        let flushes = (reads || writes) && self.decide("positive-zero", source, verdict);
         let mut inputs = SmallVec::<[Value; 3]>::new();
         for &arg in args {
             let flush = flushes && input_shows(self, arg);

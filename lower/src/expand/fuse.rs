@@ -13,7 +13,6 @@ use crate::policy::{Case, Fusion, Product};
 pub(super) struct ProductSum {
     pub factors: [Value; 2],
     pub addend: Value,
-    pub negates_product: bool,
     pub negates_addend: bool,
     /// The flags that the multiply and the add share.
     pub flags: Flags,
@@ -60,7 +59,7 @@ impl Sweep<'_> {
                 *factor = self.operation(Op::Cast(CastOp::FpExt), ty, &[*factor], true)?;
             }
         }
-        for (index, negates) in [(0, sum.negates_product), (2, sum.negates_addend)] {
+        for (index, negates) in [(0, sum.product.is_negated), (2, sum.negates_addend)] {
             if negates {
                 args[index] = self.float(FloatOp::Neg, args[index]);
             }
@@ -82,11 +81,10 @@ impl Sweep<'_> {
                 let sum = ProductSum {
                     factors: [a, b],
                     addend,
-                    negates_product: false,
                     negates_addend: false,
                     flags: inst.flags,
                     multiply: value,
-                    product: Product { is_mul_add: true, same_mode: true, is_widened: false, has_other_users: false },
+                    product: Product { is_mul_add: true, ..Product::PLAIN },
                 };
                 [Some(sum), None]
             }
@@ -95,7 +93,10 @@ impl Sweep<'_> {
                 let sum = |term, addend| self.product_plus(term, addend, inst.flags, inst.mode);
                 [
                     sum(a, b).map(|sum| ProductSum { negates_addend: subtracts, ..sum }),
-                    sum(b, a).map(|sum| ProductSum { negates_product: sum.negates_product != subtracts, ..sum }),
+                    sum(b, a).map(|mut sum| {
+                        sum.product.is_negated ^= subtracts;
+                        sum
+                    }),
                 ]
             }
             _ => [None, None],
@@ -105,29 +106,20 @@ impl Sweep<'_> {
     /// Looks through negations and one widening for a multiply in `term`.
     fn product_plus(&self, mut term: Value, addend: Value, flags: Flags, mode: FpMode) -> Option<ProductSum> {
         let func = &*self.b.func;
-        let mut product = Product { is_mul_add: false, same_mode: true, is_widened: false, has_other_users: false };
-        let mut negates_product = false;
+        let mut product = Product::PLAIN;
         for _ in 0..4 {
             let inst = &func.values[term];
             product.has_other_users |= self.usage(term).uses > 1;
             product.same_mode &= !inst.op.has_mode() || inst.mode == mode;
             match inst.op {
-                Op::Float(FloatOp::Neg) => negates_product = !negates_product,
+                Op::Float(FloatOp::Neg) => product.is_negated ^= true,
                 Op::Cast(CastOp::FpExt) if inst.ty == Type::F32 && func.ty(func.args(term)[0]) == Type::F16 => {
                     product.is_widened = true;
                 }
                 Op::Float(FloatOp::Mul) => {
                     let (factors, flags) = (self.args(term), flags & inst.flags);
                     let negates_addend = false;
-                    return Some(ProductSum {
-                        factors,
-                        addend,
-                        negates_product,
-                        negates_addend,
-                        flags,
-                        multiply: term,
-                        product,
-                    });
+                    return Some(ProductSum { factors, addend, negates_addend, flags, multiply: term, product });
                 }
                 _ => return None,
             }

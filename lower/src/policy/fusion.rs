@@ -21,6 +21,13 @@ pub(crate) struct Product {
     /// The product is rounded to a narrower type, then widened.
     pub is_widened: bool,
     pub has_other_users: bool,
+    /// The product is subtracted, or negated before it is added.
+    pub is_negated: bool,
+}
+
+impl Product {
+    pub const PLAIN: Product =
+        Product { is_mul_add: false, same_mode: true, is_widened: false, has_other_users: false, is_negated: false };
 }
 
 impl Case<'_> {
@@ -33,15 +40,18 @@ impl Case<'_> {
             Type::F16 => self.target.has(Op::VMadF16),
             _ => false,
         };
+        let could_be_mad = has_mad && self.flushes() && !product.is_widened && !product.has_other_users;
+        let is_symmetric = matches!(self.own_mode().rounding, Rounding::Nearest | Rounding::Zero);
         match contract {
             _ if !product.same_mode => separate("the two are in different modes"),
             _ if product.is_widened && product.has_other_users => separate("the narrow product is needed anyway"),
             Contract::On | Contract::Fast if product.is_mul_add => fma("`fmuladd`"),
             Contract::On | Contract::Fast if self.has(Flags::CONTRACT) => fma("both have `contract`"),
             Contract::Fast => fma("`--fp-contract fast`"),
-            _ if has_mad && self.flushes() && !product.is_widened && !product.has_other_users => {
-                Verdict::new(Fusion::Mad, "MAD", "it rounds twice and flushes, as the mode does")
+            _ if could_be_mad && product.is_negated && !is_symmetric => {
+                separate("MAD would negate the product before rounding it").unless("rounding to nearest or to zero")
             }
+            _ if could_be_mad => Verdict::new(Fusion::Mad, "MAD", "it rounds twice and flushes, as the mode does"),
             Contract::Off => separate("`--fp-contract off`").unless("`--fp-contract on` or `fast`"),
             Contract::On if has_mad && !self.flushes() => separate("no `contract`, and MAD would flush denormals")
                 .unless("`contract` on both, `--fp-contract fast`, or `preserve-sign`"),

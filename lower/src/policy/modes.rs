@@ -23,9 +23,11 @@ pub(crate) fn hardware_mode(mode: FpMode) -> FpMode {
 }
 
 impl Case<'_> {
-    /// Whether software must turn a denormal input or result into +0.
-    pub fn positive_zero(&self, sign_can_show: bool) -> Verdict<bool> {
-        if self.has(Flags::NSZ) {
+    /// Whether software must turn a denormal input or result into +0. Only a canonicalize `must_flush` its result.
+    pub fn positive_zero(&self, sign_can_show: bool, must_flush: bool) -> Verdict<bool> {
+        if must_flush {
+            Verdict::new(true, "flush in software", "a denormal is not canonical").unless("`preserve-sign`")
+        } else if self.has(Flags::NSZ) {
             Verdict::new(false, "nothing added", "`nsz` leaves a zero's sign free")
         } else if sign_can_show {
             Verdict::new(true, "flush in software", "the hardware keeps the sign of what it flushes")
