@@ -34,7 +34,7 @@ fn read_limited(input: impl Read, size: u64) -> io::Result<Vec<u8>> {
     match bytes.len() as u64 {
         // As when the compiler before us in a pipeline has failed.
         0 => Err(io::Error::other("it is empty")),
-        ..=MAX_INPUT_BYTES => Ok(bytes),
+        1..=MAX_INPUT_BYTES => Ok(bytes),
         _ => Err(too_large()),
     }
 }

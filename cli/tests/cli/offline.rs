@@ -109,7 +109,10 @@ fn clang_pipes_in_kernels_that_call_the_device_library() {
     let sines = Vec::from_iter(x.iter().enumerate().map(|(i, x)| (x * [1048576.0, 1.0][i % 2]).sin()));
     let powers = Vec::from_iter(x.iter().zip(x.iter().rev()).map(|(x, y)| (x.abs() + 0.5).powf(*y)));
     let wide = Vec::from_iter(x.iter().map(|x| x.sin() * 2.5f64.powf(*x)));
-    let result = |ty: &str, values: Vec<f64>, rtol: f64| json!({"buffer": {"zeros": 128, "type": ty}, "expect": {ty: values}, "rtol": rtol});
+    let result = |ty: &str, values: Vec<f64>, rtol: f64| {
+        let zeros = json!({"zeros": x.len(), "type": ty});
+        json!({"buffer": zeros, "expect": {ty: values}, "rtol": rtol})
+    };
     let args = [result("f32", sines, 5e-7), result("f32", powers, 5e-7), result("f64", wide, 2e-15)];
     let args = [&args[..], &[json!({"buffer": {"f32": x}})]].concat();
     let launch = json!({"version": 1, "kernel": "library_calls", "grid": [2], "block": [64], "args": args});
