@@ -1,10 +1,12 @@
-//! What the project's own command line, fuzzer and tests need beyond the public API.
+//! What the project's own command line, bindings, fuzzer and tests need beyond the public API.
 //!
 //! **Nothing here is covered by semantic versioning.** Any release may change or remove it.
 
+mod recipe;
 mod stress;
 mod support;
 
+pub use recipe::Recipe;
 pub use stress::Stress;
 pub use support::support_table;
 use wavelift_ir::interp::{self, Architecture};
