@@ -2,10 +2,12 @@
 //!
 //! **Nothing here is covered by semantic versioning.** Any release may change or remove it.
 
+mod mode_flags;
 mod recipe;
 mod stress;
 mod support;
 
+pub use mode_flags::ModeFlags;
 pub use recipe::Recipe;
 pub use stress::Stress;
 pub use support::support_table;

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use clap::{ArgAction, ValueEnum};
-use wavelift::internal::Stress;
-use wavelift::{Contract, Denormal, Floats, Module, Options, ParseOptions, Rounding, Target};
+use wavelift::internal::{ModeFlags, Stress};
+use wavelift::{Contract, Denormal, Module, Options, Rounding, Target};
 
 use crate::failure::Failure;
 use crate::files::{input_name, read_input};
@@ -25,10 +25,10 @@ pub struct Args {
     #[arg(long, value_name = "WHEN", default_value = "on")]
     fp_contract: ContractWord,
     /// Denormal results and inputs, for functions that do not say: ieee, preserve-sign, positive-zero or dynamic
-    #[arg(long, value_name = "OUT[,IN]", value_parser = denormals)]
+    #[arg(long, value_name = "OUT[,IN]", value_parser = ModeFlags::parse_denormals)]
     denormal_fp_math: Option<[Denormal; 2]>,
     /// The same for f32 alone
-    #[arg(long, value_name = "OUT[,IN]", value_parser = denormals)]
+    #[arg(long, value_name = "OUT[,IN]", value_parser = ModeFlags::parse_denormals)]
     denormal_fp_math_f32: Option<[Denormal; 2]>,
     /// Rounding, for functions that do not say: nearest, up, down, zero or dynamic. Does not reach a --link library
     #[arg(long, value_name = "MODE")]
@@ -51,11 +51,6 @@ enum ContractWord {
     Fast,
 }
 
-fn denormals(words: &str) -> Result<[Denormal; 2], wavelift::Error> {
-    let (output, input) = words.split_once(',').unwrap_or((words, words));
-    Ok([output.trim().parse()?, input.trim().parse()?])
-}
-
 impl From<wavelift::Error> for Failure {
     fn from(error: wavelift::Error) -> Failure {
         Failure(error.to_string())
@@ -63,30 +58,16 @@ impl From<wavelift::Error> for Failure {
 }
 
 impl Args {
-    fn parse_options(&self, with_rounding: bool, debug_info: bool) -> ParseOptions {
-        let mut options = ParseOptions::default();
-        options.debug_info = debug_info;
-        for (floats, denormals, rounding) in
-            [(Floats::All, self.denormal_fp_math, self.round), (Floats::F32, self.denormal_fp_math_f32, self.round_f32)]
-        {
-            if let Some([results, inputs]) = denormals {
-                options.mode = options.mode.with_denormal_results(floats, results).with_denormal_inputs(floats, inputs);
-            }
-            if let Some(rounding) = rounding.filter(|_| with_rounding) {
-                options.mode = options.mode.with_rounding(floats, rounding);
-            }
-        }
-        options
-    }
-
     /// The module in `bytes`, which came from `path`, with its libraries.
     pub fn module(&self, bytes: &[u8], path: &Path, debug_info: bool) -> Result<Module, Failure> {
-        let mut module = Module::parse_with(bytes, &input_name(path), &self.parse_options(true, debug_info))?;
+        let Args { denormal_fp_math: denormals, denormal_fp_math_f32: denormals_f32, round, round_f32, .. } = *self;
+        let mode = ModeFlags { denormals, denormals_f32, round, round_f32 };
+        let mut module = Module::parse_with(bytes, &input_name(path), &mode.parse_options(debug_info))?;
         for path in &self.link {
             module.link(Module::parse_with(
                 read_input(path)?,
                 &input_name(path),
-                &self.parse_options(false, debug_info),
+                &mode.for_library().parse_options(debug_info),
             )?);
         }
         Ok(module)

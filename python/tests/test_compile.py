@@ -41,7 +41,7 @@ def test_text_as_an_editor_saves_it():
 
 
 def test_modes():
-    assert np.nextafter(third(1.0, round="down"), 1) == third(1.0, round="down", round_f32="up")
+    assert np.nextafter(third(1.0, round="down"), 1) == third(1.0, round_f32="up", round="down")
     assert third(3e-39) > 0
     assert third(3e-39, denormal_fp_math_f32="preserve-sign") == 0
 
