@@ -1,8 +1,8 @@
 // soak SECONDS TARGET FOLDER...
 //
-// Eight threads compile every .ll and .wl file under the folders, over and over. It fails if a file ever gives other
-// bytes than it first did, or if resident memory in the last quarter of the run is well above that in the second.
-// For Linux.
+// Eight threads compile every .ll and .wl file under the folders once, which grows their buffers, and then at random
+// for that long. It fails if a file ever gives other bytes than it first did, or if resident memory in the last quarter
+// of that time is well above that in the first. For Linux.
 
 #define _XOPEN_SOURCE 700
 
@@ -30,6 +30,7 @@ static const char *target;
 static Input *inputs;
 static size_t input_count;
 static wavelift_compiler *first_compiler;
+static pthread_barrier_t warm;
 static atomic_bool stop;
 static atomic_ulong compiles, differences, next_seed;
 
@@ -75,22 +76,25 @@ static int add_input(const char *path, const struct stat *status, int kind, stru
     return 0;
 }
 
+static void compare(wavelift_compiler *compiler, const Input *input) {
+    wavelift_output *output = compile(compiler, input);
+    size_t size = wavelift_output_size(input->first);
+    if (wavelift_output_size(output) != size ||
+        memcmp(wavelift_output_data(output), wavelift_output_data(input->first), size)) {
+        fprintf(stderr, "error: %s gave other bytes\n", input->path);
+        differences++;
+    }
+    wavelift_output_free(output);
+    compiles++;
+}
+
 // Each thread takes the inputs in an order of its own, so that what one compile leaves behind would show.
 static void *work(void *unused) {
     unsigned seed = (unsigned)++next_seed;
     wavelift_compiler *compiler = new_compiler();
-    while (!stop) {
-        const Input *input = &inputs[rand_r(&seed) % input_count];
-        wavelift_output *output = compile(compiler, input);
-        size_t size = wavelift_output_size(input->first);
-        if (wavelift_output_size(output) != size ||
-            memcmp(wavelift_output_data(output), wavelift_output_data(input->first), size)) {
-            fprintf(stderr, "error: %s gave other bytes\n", input->path);
-            differences++;
-        }
-        wavelift_output_free(output);
-        compiles++;
-    }
+    for (size_t index = 0; index < input_count; index++) compare(compiler, &inputs[index]);
+    pthread_barrier_wait(&warm);
+    while (!stop) compare(compiler, &inputs[rand_r(&seed) % input_count]);
     wavelift_compiler_free(compiler);
     return unused;
 }
@@ -119,7 +123,9 @@ int main(int argc, char **argv) {
     }
 
     pthread_t threads[THREADS];
+    require(!pthread_barrier_init(&warm, NULL, THREADS + 1), "barrier");
     for (int index = 0; index < THREADS; index++) require(!pthread_create(&threads[index], NULL, work, NULL), "thread");
+    pthread_barrier_wait(&warm);
     double step = seconds / SAMPLES, peaks[4] = {0};
     for (int sample = 0; sample < SAMPLES; sample++) {
         nanosleep(&(struct timespec){.tv_sec = (time_t)step, .tv_nsec = (long)((step - (time_t)step) * 1e9)}, NULL);
@@ -131,9 +137,8 @@ int main(int argc, char **argv) {
     stop = true;
     for (int index = 0; index < THREADS; index++) pthread_join(threads[index], NULL);
 
-    // In the first quarter the compilers' buffers are still growing to fit the largest input.
-    bool is_flat = peaks[3] <= ALLOWED_GROWTH * peaks[1];
-    printf("%zu files, %lu compiles, %lu with other bytes; memory %s: %.1f MiB in the second quarter, %.1f in the last\n",
-           input_count, compiles, differences, is_flat ? "is flat" : "GROWS", peaks[1], peaks[3]);
+    bool is_flat = peaks[3] <= ALLOWED_GROWTH * peaks[0];
+    printf("%zu files, %lu compiles, %lu with other bytes; memory %s: %.1f MiB in the first quarter, %.1f in the last\n",
+           input_count, compiles, differences, is_flat ? "is flat" : "GROWS", peaks[0], peaks[3]);
     return differences || !is_flat;
 }
