@@ -63,6 +63,21 @@ pub(crate) struct Coalesced {
 /// Tuples as wide as this may take over a register that arrives pinned.
 const MIN_PINNED_WIDTH: u8 = 4;
 
+/// An earlier source of the same instruction that names the same pair. The constant bus counts the two as one read, so
+/// they must not be gathered into different registers.
+#[inline]
+fn twin_of(view: &View, index: usize) -> Option<usize> {
+    let site = &view.sites[index];
+    if site.len != 2 || !(site.demand - Demand::LATE).is_empty() {
+        return None;
+    }
+    (0..index).rev().take_while(|&other| view.sites[other].position == site.position).take(3).find(|&other| {
+        let other = &view.sites[other];
+        (other.demand, other.align) == (site.demand, site.align)
+            && view.mentions[other.mentions()] == view.mentions[site.mentions()]
+    })
+}
+
 impl Coalesced {
     pub fn build(&mut self, problem: Problem, plan: &Plan) {
         let Problem { blocks, view, .. } = problem;
@@ -212,6 +227,10 @@ impl Coalesced {
             return;
         }
         let class = plan.class_of_site(index);
+        if let Some(twin) = twin_of(view, index).filter(|&twin| plan.class_of_site(twin) == class) {
+            self.site_nodes[index] = self.site_nodes[twin];
+            return;
+        }
         let is_tied_result = is_def && index > 0 && view.sites[index - 1].demand.contains(Demand::TIED);
         let first = if is_tied_result {
             self.site_nodes[index - 1]
