@@ -8,7 +8,7 @@ use super::leeway::{Content, Open};
 use super::memory::Space;
 use super::registers::{Bytes, Mark};
 use super::{Checked, Fault, lanes_of};
-use crate::eval::{Operation, atomic};
+use crate::eval::{Format, Operation, atomic};
 use crate::{
     AddrSpace, AtomicOp, Denormal, ErrorKind, FloatOp, Intrinsic, MemFlags, Memory, Op, Rounding, Type, TypeMode,
 };
@@ -180,6 +180,11 @@ impl Step<'_> {
         };
         for (mode, input) in modes[1..].iter_mut().zip([Denormal::Ieee, Denormal::PreserveSign]) {
             *mode.of_mut(ty) = TypeMode { input, output: Denormal::PreserveSign, rounding };
+        }
+        let is_signalling = |operand: &Content| operand.is_ok_and(|bits| Format::of(ty).is_signalling(bits));
+        // As in `llvm.minnum`, and as the instructions do under the IEEE bit, a signalling NaN may beat a number.
+        if matches!(op, Op::Float(FloatOp::Min | FloatOp::Max)) && operands.iter().any(is_signalling) {
+            return Err(Open::POISON);
         }
         let (flags, bias) = Default::default();
         let operation = Operation { op, ty, arg_types: &[ty; 2], flags, mode: self.mode, bias };
