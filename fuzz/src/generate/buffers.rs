@@ -1,7 +1,7 @@
 //! Accesses through buffer resources, and loads that go straight to LDS.
 
 use wavelift_ir::interp::Architecture;
-use wavelift_ir::{AddrSpace, AtomicOp, BinaryOp, CastOp, Intrinsic, Memory, Op, Symbol, Type, Value};
+use wavelift_ir::{AddrSpace, AtomicOp, BinaryOp, CastOp, IntCond, Intrinsic, Memory, Op, Symbol, Type, Value};
 
 use super::recipe::Dialect;
 use super::{GLOBAL, GLOBAL_ROW, INPUT_BYTES, KernelValues, ROW_DATA, Writer, pick};
@@ -59,7 +59,11 @@ impl Writer<'_> {
             let (pointer, memory) = (self.b.ptr_add(start, offset), Memory::aligned(align.into()));
             let atomic = self.atomic_memory(ty, GLOBAL);
             match choice {
-                0..4 => self.b.load(ty, pointer, memory),
+                0 => {
+                    let other = self.b.ptr_add_imm(start, 16);
+                    self.b.icmp(pick(self.rng, &[IntCond::Eq, IntCond::Ne, IntCond::Ult]), pointer, other)
+                }
+                1..4 => self.b.load(ty, pointer, memory),
                 4..7 => return self.b.store(pointer, a, memory),
                 7 => self.b.push(Op::CmpXchg(atomic), ty, &[pointer, a, b]),
                 _ => self.b.push(Op::Atomic(op, atomic), ty, &[pointer, a]),

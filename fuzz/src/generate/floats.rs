@@ -98,11 +98,16 @@ impl Writer<'_> {
         self.read_floats_as(ty, ty.element())
     }
 
-    /// Loads up to 128 bytes of the input's floats of type `source`, or of any if that is an integer.
+    /// Some place among the input's floats of type `element`, or of any if that is an integer.
+    pub fn float_offset(&mut self, element: Type, align: u32) -> u32 {
+        let part = FLOAT_TYPES.iter().position(|&other| other == element).unwrap_or(0) as u32;
+        INPUT_BYTES + part * FLOAT_INPUT_BYTES + (self.rng.u32(..64) & !(align - 1))
+    }
+
+    /// Loads up to 128 bytes of the input's floats of type `source`.
     pub fn read_floats_as(&mut self, ty: Type, source: Type) -> Value {
-        let part = FLOAT_TYPES.iter().position(|&other| other == source).unwrap_or(0) as u32;
         let align = ty.bytes().next_power_of_two().min(8);
-        let offset = INPUT_BYTES + part * FLOAT_INPUT_BYTES + (self.rng.u32(..64) & !(align - 1));
+        let offset = self.float_offset(source, align);
         let place = self.b.ptr_add_imm(if self.only_uniform { self.input } else { self.own_floats }, offset.into());
         self.b.load(ty, place, Memory::aligned(align.into()))
     }

@@ -36,7 +36,8 @@ impl Writer<'_> {
         self.choose_uniformity();
         if self.flow_depth < MAX_FLOW_DEPTH && self.chance(recipe.flow) {
             self.flow_depth += 1;
-            pick(self.rng, &[Self::choice, Self::counted_loop, Self::graph])(self);
+            let [choice, counted, graph] = [Self::choice, Self::counted_loop, Self::graph];
+            pick(self.rng, &[choice, choice, choice, counted, counted, graph, graph, Self::array_loop])(self);
             self.flow_depth -= 1;
             return;
         }
@@ -46,11 +47,15 @@ impl Writer<'_> {
         let everyone = self.kernel.filter(|_| self.is_everyone_here());
         match (self.rng.u8(..100), everyone) {
             (0..40, Some(_)) if recipe.matrices => self.matrix_product(),
+            (0..4, _) => self.neighbours(),
+            (4..6, _) if !recipe.plain_places => self.pointer_value(),
             (0..18, _) => (0..pick(self.rng, &[1, 1, 2, 4])).for_each(|_| self.access()),
             (18..26, _) if recipe.atomics => self.atomic(),
             (26..42, _) if !recipe.callees.is_empty() => self.call(),
             (42..52, _) if recipe.lanes => self.across_lanes(),
             (52..55, _) if recipe.vectors => self.long_vector(),
+            (55..57, Some(kernel)) if recipe.atomics => self.contend(kernel),
+            (52..62, Some(_)) if recipe.transposes() => self.read_transposed(),
             (55..58, Some(kernel)) => self.exchange(kernel),
             (58..66, _) if recipe.modes && recipe.dialect != Dialect::Plain && self.is_everyone_here() => {
                 self.set_rounding()
@@ -164,7 +169,8 @@ impl Writer<'_> {
             }
             count => {
                 self.choose_uniformity();
-                let ty = Type::int(pick(self.rng, &[8, 32, 32, 64]));
+                let ty =
+                    Type::int(pick(self.rng, &[8, 32, 32, 32, 64, if self.recipe.odd_integers { 100 } else { 16 }]));
                 let (value, unmatched) = (self.variable(ty), self.b.int(ty, 100));
                 let value = self.b.binary_imm(BinaryOp::And, value, if count > 4 { 7 } else { 3 });
                 let value = may_choose.map_or(value, |may| self.b.select(may, value, unmatched));

@@ -1,7 +1,7 @@
 //! Operations across lanes. None whose value is used reads an inactive lane, unless it says what that gives.
 
 use wavelift_ir::interp::Architecture;
-use wavelift_ir::{BinaryOp, CastOp, Intrinsic, Op, Reduction, Type, Value};
+use wavelift_ir::{BinaryOp, CastOp, FloatOp, Intrinsic, Op, Reduction, Type, Value};
 
 use super::{Writer, pick};
 
@@ -55,8 +55,48 @@ impl Writer<'_> {
         if self.converged && self.recipe.work_items() >= self.recipe.wave_size && self.chance(20) {
             return self.exchange_halves();
         }
-        let value = if self.converged { self.read_lanes() } else { self.own_ballot_bit() };
+        let value = match self.rng.u8(..5) {
+            _ if !self.converged => self.own_ballot_bit(),
+            0 => self.scan_step(),
+            _ => self.read_lanes(),
+        };
         self.pool.push(value);
+    }
+
+    fn dpp_controls(&mut self) -> [Value; 4] {
+        let (quads, amount) = (self.rng.i32(0..0x100), self.rng.i32(1..16));
+        let own = if self.recipe.is_cdna() { pick(self.rng, &[0x130, 0x138, 0x142, 0x143]) } else { 0x160 + amount };
+        let control = pick(self.rng, &[quads, 0x100 + amount, 0x110 + amount, 0x120 + amount, 0x140, 0x141, own]);
+        let mut masks = [(); 2].map(|()| if self.chance(70) { 15 } else { self.rng.i32(1..16) });
+        // These broadcasts have no source for the first rows.
+        masks[0] &= match control {
+            0x142 => 0xe,
+            0x143 => 0xc,
+            _ => 0xf,
+        };
+        [self.b.i32(control), self.b.i32(masks[0]), self.b.i32(masks[1]), self.b.int(Type::I1, self.rng.bool().into())]
+    }
+
+    /// A DPP move with the one operation that reads it, which may become one instruction.
+    fn scan_step(&mut self) -> Value {
+        use BinaryOp::*;
+        self.only_uniform = false;
+        let (op, [value, other]) =
+            (pick(self.rng, &[Add, Sub, And, Or, Xor, SMin, SMax, UMin, UMax]), self.operands(Type::I32));
+        let old = self.b.i32(pick(self.rng, &[0, 0, 0, -1, i32::MIN, i32::MAX]));
+        let args = [&[old, value][..], &self.dpp_controls()].concat();
+        let moved = self.b.intrinsic(Intrinsic::UpdateDpp, Type::I32, &args);
+        self.mark_divergent(moved);
+        let other = pick(self.rng, &[value, other]);
+        let sides = pick(self.rng, &[[moved, other], [other, moved]]);
+        if self.recipe.floats && self.rng.bool() {
+            let [a, b] = sides.map(|side| self.b.bitcast(Type::F32, side));
+            let result =
+                self.b.float(pick(self.rng, &[FloatOp::Add, FloatOp::Sub, FloatOp::Mul, FloatOp::Max]), &[a, b]);
+            self.store_result(result);
+            return other;
+        }
+        self.b.binary(op, sides[0], sides[1])
     }
 
     fn read_lanes(&mut self) -> Value {
@@ -104,14 +144,7 @@ impl Writer<'_> {
                 let lane = self.below(Type::I32, 32);
                 (DsBpermute, Type::I32, vec![self.b.binary_imm(BinaryOp::Shl, lane, 2), self.operand(Type::I32)])
             }
-            _ => {
-                let (quads, amount) = (self.rng.i32(0..0x100), self.rng.i32(1..16));
-                let control = pick(self.rng, &[quads, 0x100 + amount, 0x110 + amount, 0x120 + amount, 0x140, 0x141]);
-                let mut args = self.operands::<2>(wide).to_vec();
-                args.extend([control, self.rng.i32(12..16), self.rng.i32(12..16)].map(|field| self.b.i32(field)));
-                args.push(self.b.int(Type::I1, self.rng.bool().into()));
-                (UpdateDpp, wide, args)
-            }
+            _ => (UpdateDpp, wide, [&self.operands::<2>(wide)[..], &self.dpp_controls()].concat()),
         };
         let value = self.b.intrinsic(intrinsic, ty, &args);
         self.is_divergent(value);

@@ -1,7 +1,9 @@
 //! Loads, stores and atomics.
 
+use wavelift_ir::interp::Architecture;
 use wavelift_ir::{
-    AddrSpace, AtomicOp, BinaryOp, CastOp, Flags, Intrinsic, MemFlags, Memory, Op, Ordering, Scope, Symbol, Type, Value,
+    AddrSpace, AtomicOp, BinaryOp, CastOp, Flags, Intrinsic, MemFlags, Memory, Op, Ordering, Reduction, Scope, Symbol,
+    Type, Value,
 };
 
 use super::{GLOBAL, GLOBAL_ROW, INPUT_BYTES, KernelValues, LDS_ROW, ROW_DATA, SHARED_WORDS, Writer, pick};
@@ -47,8 +49,9 @@ impl Writer<'_> {
     }
 
     pub fn lds_rows(&mut self) -> Option<Value> {
-        let address = Op::Address(Symbol::Global(self.recipe.lds_rows?));
-        Some(self.b.func.create(address, Type::ptr(AddrSpace::Local), &[]))
+        let (variable, start) = self.recipe.lds_rows?;
+        let address = self.b.func.create(Op::Address(Symbol::Global(variable)), Type::ptr(AddrSpace::Local), &[]);
+        Some(self.b.ptr_add_imm(address, start.into()))
     }
 
     /// A row whose size is known only at run time, which may be freed after a few statements.
@@ -252,9 +255,46 @@ impl Writer<'_> {
 
     pub fn barrier(&mut self) {
         let fence = |ordering| Op::Fence(Memory { ordering, scope: Scope::Workgroup, ..Memory::default() });
-        for op in [fence(Ordering::Release), Op::Intrinsic(Intrinsic::Barrier), fence(Ordering::Acquire)] {
-            self.b.push(op, Type::VOID, &[]);
+        self.b.push(fence(Ordering::Release), Type::VOID, &[]);
+        if self.recipe.architecture == Architecture::Rdna4 && self.chance(30) {
+            let (signal, wait) = (self.b.i32(-1), self.b.int(Type::I16, -1));
+            self.b.intrinsic(Intrinsic::BarrierSignal, Type::VOID, &[signal]);
+            self.b.intrinsic(Intrinsic::BarrierWait, Type::VOID, &[wait]);
+        } else {
+            self.b.intrinsic(Intrinsic::Barrier, Type::VOID, &[]);
         }
+        self.b.push(fence(Ordering::Acquire), Type::VOID, &[]);
+    }
+
+    /// Has all work-items update a word of the first one's row, between two barriers. Every work-item must get here.
+    pub fn contend(&mut self, kernel: KernelValues) {
+        use AtomicOp::*;
+        let rows = self.lds_rows().filter(|_| self.rng.bool()).unwrap_or(kernel.rows);
+        let (ty, op) = (
+            pick(self.rng, &[Type::I32, Type::I32, Type::I64]),
+            pick(self.rng, &[Add, Add, Sub, And, Or, Xor, SMax, UMin]),
+        );
+        let (memory, value) = (self.atomic_memory(ty, self.ty(rows)), self.operand(ty));
+        let has_one_wave = self.recipe.work_items() <= self.recipe.wave_size;
+        let total = self.guard(|w| {
+            // If all bring the same, the order of the lanes changes which old value each gets, but not their sum.
+            let is_summed = has_one_wave && w.rng.bool();
+            let value = if is_summed { w.b.intrinsic(Intrinsic::ReadFirstLane, ty, &[value]) } else { value };
+            w.barrier();
+            let args = [w.b.push(Op::Atomic(op, memory), ty, &[rows, value]), w.b.i32(0)];
+            w.barrier();
+            is_summed.then(|| w.b.intrinsic(Intrinsic::WaveReduce(Reduction::Add), ty, &args))
+        });
+        self.pool.extend(total);
+    }
+
+    /// Reads LDS rows as columns. Every lane of the wave must get here.
+    pub fn read_transposed(&mut self) {
+        let (bits, ty) = pick(self.rng, &[(8, Type::I32.with_lanes(2)), (16, Type::I16.with_lanes(4))]);
+        let row = self.row(Type::ptr(AddrSpace::Local));
+        let column = self.b.intrinsic(Intrinsic::DsReadTransposed(bits), ty, &[row]);
+        self.mark_divergent(column);
+        self.pool.push(column);
     }
 
     /// Reads another work-item's row, between two barriers. Every work-item must get here.

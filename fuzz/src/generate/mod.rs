@@ -6,6 +6,7 @@
 //!   whose bits are open is replaced. They are folded into a running hash, which is stored at each return.
 //! - Any other value goes straight to the work-item's *results* in global memory (see `results.rs`).
 
+mod arrays;
 mod buffers;
 mod calls;
 mod extras;

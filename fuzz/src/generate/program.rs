@@ -70,11 +70,12 @@ impl Program {
     fn add_globals(&mut self, rng: &mut Rng, recipe: &mut Recipe) {
         let globals = &mut self.module.globals;
         if recipe.spaces.contains(&AddrSpace::Local) {
-            let mut rows = variable("rows", AddrSpace::Local, recipe.work_items() * LDS_ROW);
+            let start = pick(rng, &[0, 0, 0, 0, 1008, 4096]);
+            let mut rows = variable("rows", AddrSpace::Local, start + recipe.work_items() * LDS_ROW);
             if rng.u8(..6) == 0 {
                 (self.launch.dynamic_lds, rows.size, rows.defined) = (rows.size as u32, 0, false);
             }
-            recipe.lds_rows = Some(globals.push(rows));
+            recipe.lds_rows = Some((globals.push(rows), start));
         }
         if recipe.buffers && recipe.is_cdna() {
             let size = 16 * (recipe.work_items().next_multiple_of(recipe.wave_size) + 1);

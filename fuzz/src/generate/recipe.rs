@@ -53,7 +53,8 @@ pub struct Recipe {
     pub shared: [(AtomicOp, Type); SHARED_WORDS],
     pub kernel_mode: FpMode,
     pub callees: Vec<Callee>,
-    pub lds_rows: Option<GlobalId>,
+    /// The variable, and where in it the rows start.
+    pub lds_rows: Option<(GlobalId, u32)>,
     /// LDS that loads go straight to.
     pub staging: Option<GlobalId>,
     /// Constant bytes.
@@ -138,6 +139,10 @@ impl Recipe {
 
     pub fn work_items(&self) -> u32 {
         self.block.iter().product()
+    }
+
+    pub fn transposes(&self) -> bool {
+        self.architecture == Architecture::Cdna4 && self.lds_rows.is_some() && self.work_items() == self.wave_size
     }
 
     pub fn is_cdna(&self) -> bool {

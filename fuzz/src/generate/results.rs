@@ -9,13 +9,18 @@ use super::{GLOBAL, RESULT_BYTES, RESULTS, Writer, pick};
 use FloatOp::*;
 
 impl Writer<'_> {
+    /// Where in a global row the next result of `size` bytes, a power of two, goes.
+    pub fn result_offset(&mut self, size: u32) -> u32 {
+        let offset = self.recipe.next_result.get().next_multiple_of(size) % RESULT_BYTES;
+        self.recipe.next_result.set(offset + size);
+        RESULTS + offset
+    }
+
     /// Stores a value whose elements are whole bytes.
     pub fn store_result(&mut self, value: Value) {
         let size = self.ty(value).bytes().next_power_of_two();
-        let offset = self.recipe.next_result.get().next_multiple_of(size) % RESULT_BYTES;
-        self.recipe.next_result.set(offset + size);
-        let row = self.row(GLOBAL);
-        let place = self.b.ptr_add_imm(row, (RESULTS + offset).into());
+        let (row, offset) = (self.row(GLOBAL), self.result_offset(size));
+        let place = self.b.ptr_add_imm(row, offset.into());
         self.b.store(place, value, Memory::aligned(size.min(16).into()));
     }
 
