@@ -55,6 +55,9 @@ pub struct Options {
     pub explain: bool,
     /// Fill in [`Compiled::pass_times`](crate::Compiled::pass_times).
     pub time_passes: bool,
+    /// The most threads among which a module's kernels are shared, the caller's included. 0 counts as 1. The output
+    /// does not depend on it.
+    pub threads: usize,
     /// Not covered by semantic versioning.
     #[doc(hidden)]
     pub stress: Stress,

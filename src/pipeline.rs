@@ -1,9 +1,11 @@
 //! The passes, in order.
 
-use wavelift_emit::{Emitter, Format};
-use wavelift_ir::{Error, ErrorKind, Loc, Module};
+mod crew;
+
+use wavelift_emit::{Emitter, Encoded, Format};
+use wavelift_ir::{Error, ErrorKind, FuncId, Function, Loc, Module};
 use wavelift_isa::{Op, Target, machine};
-use wavelift_lower::{CallModes, Expander, FpOptions, Linkage, Lowerer};
+use wavelift_lower::{CallModes, Decision, Expander, FpOptions, Linkage, Lowerer};
 use wavelift_opt::{Limits, Optimizer};
 use wavelift_regalloc::Allocator;
 
@@ -15,23 +17,39 @@ const DEFAULT_CODE_OBJECT_VERSION: u32 = 6;
 /// Compiles modules. Keeping one between compiles saves allocating its buffers again.
 #[derive(Default)]
 pub struct Compiler {
+    /// One for each thread.
+    workers: Vec<Worker>,
+}
+
+/// The passes that see one function at a time, with their buffers.
+#[derive(Default)]
+struct Worker {
     optimizer: Optimizer,
     expander: Expander,
     lowerer: Lowerer,
     allocator: Allocator,
     emitter: Emitter,
+    stopwatch: Stopwatch,
 }
 
 /// One compile.
 struct Job<'a> {
     target: &'a Target,
     options: &'a Options,
-    stopwatch: Stopwatch,
+    workers: &'a mut [Worker],
     result: Record,
 }
 
+/// What became of one function.
+struct Lowered {
+    code: machine::Function,
+    encoded: Encoded,
+    decisions: Vec<Decision>,
+    mode_switches: u32,
+}
+
 impl Compiler {
-    /// The same input gives the same bytes, whatever was compiled before.
+    /// The same input gives the same bytes, whatever was compiled before and however many threads share the work.
     pub fn compile(
         &mut self,
         module: crate::Module,
@@ -39,101 +57,167 @@ impl Compiler {
         options: &Options,
     ) -> Result<Compiled, Error> {
         let mut module = module.0;
-        let stopwatch = Stopwatch::new(options.time_passes);
-        let mut job = Job { target: &target.0, options, stopwatch, result: Record::default() };
-        let bytes = self.run(&mut module, &mut job).map_err(|error| error.located(&module.places))?;
-        Ok(job.result.finish(bytes, job.stopwatch.times))
+        let workers = self.workers_for(&module, options);
+        let mut job = Job { target: &target.0, options, workers, result: Record::default() };
+        let bytes = job.run(&mut module).map_err(|error| error.located(&module.places))?;
+        let pass_times = Stopwatch::sum(job.workers.iter().map(|worker| &worker.stopwatch));
+        Ok(job.result.finish(bytes, pass_times))
     }
 
-    fn run(&mut self, module: &mut Module, job: &mut Job) -> Result<Vec<u8>, Error> {
+    fn workers_for(&mut self, module: &Module, options: &Options) -> &mut [Worker] {
+        let count = module.functions.values().filter(|func| func.is_root()).take(options.threads).count().max(1);
+        self.workers.resize_with(count.max(self.workers.len()), Worker::default);
+        let workers = &mut self.workers[..count];
+        workers.iter_mut().for_each(|worker| worker.stopwatch = Stopwatch::new(options.time_passes));
+        workers
+    }
+}
+
+impl Job<'_> {
+    fn run(&mut self, module: &mut Module) -> Result<Vec<u8>, Error> {
         wavelift_ir::verify(module)?;
-        job.stopwatch.lap("verify");
-        let format = match job.options.emit {
+        self.lap("verify");
+        let format = match self.options.emit {
             Emit::Llvm => return wavelift_llvm::write(module).map(String::into_bytes),
             Emit::Ir => None,
             Emit::CodeObject => Some(Format::CodeObject),
             Emit::Object => Some(Format::Object),
             Emit::Assembly => Some(Format::Assembly),
         };
-        if job.options.debug_info {
+        if self.options.debug_info {
             module.describe_by_own_lines();
         }
-        let modes = self.optimize(module, job)?;
+        let modes = self.optimize(module)?;
         let Some(format) = format else { return Ok(module.to_string().into_bytes()) };
-        let machine = self.lower(module, modes, job)?;
-        let output = self
-            .emitter
-            .emit(&machine, &module.places.debug, job.target, format, &mut |pass| job.stopwatch.lap(pass))
-            .map_err(|error| {
-                let kind = match error {
-                    wavelift_emit::Error::Internal { .. } => ErrorKind::Internal,
-                    wavelift_emit::Error::Name { .. } => ErrorKind::Invalid,
-                    _ => ErrorKind::Limit,
-                };
-                Error::new(kind, Loc::default(), error.to_string())
-            })?;
-        job.result.kernels = output.kernels;
+        let (machine, encoded) = self.lower(module, modes)?;
+        let output =
+            wavelift_emit::link(&machine, &encoded, &module.places.debug, self.target, format).map_err(emit_error)?;
+        self.lap("write the file");
+        self.result.kernels = output.kernels;
         Ok(output.bytes)
     }
 
-    fn optimize(&mut self, module: &mut Module, job: &mut Job) -> Result<CallModes, Error> {
-        let Job { target, options, stopwatch, result } = job;
+    fn optimize(&mut self, module: &mut Module) -> Result<CallModes, Error> {
+        let (target, options) = (self.target, self.options);
         let limits =
             Limits { wave_size: target.wave_size, packed_f32: target.has(Op::VPkAddF32), skip: options.stress.skip };
-        self.optimizer.run(module, &limits, &mut |pass| stopwatch.lap(pass))?;
+        self.workers[0].optimizer.inline(module)?;
+        self.lap("inline");
+        self.each(module.functions.values_mut(), |Worker { optimizer, stopwatch, .. }, func| {
+            optimizer.run(func, &module.globals, &limits, &mut |pass| stopwatch.lap(pass));
+            Ok(())
+        })?;
+        wavelift_opt::drop_unused(module);
         let modes = CallModes::resolve(module)?;
-        let mut decisions = Vec::new();
-        for func in module.functions.values_mut().filter(|func| !func.is_declaration()) {
-            let fp_options = FpOptions { contract: options.contract.inner() };
-            let expanded = self.expander.run(func, target, &fp_options, options.explain.then_some(&mut decisions));
-            expanded.map_err(|error| error.in_function(&func.name))?;
-            result.explain(&func.name, &module.places, std::mem::take(&mut decisions));
-            stopwatch.lap("expand");
-            self.optimizer.clean_up(func, &limits);
-            stopwatch.lap("clean up");
+        self.lap("link");
+        let decisions =
+            self.each(definitions(module), |worker, (_, func)| worker.expand(func, target, &limits, options))?;
+        for (func, decisions) in module.functions.values().filter(|func| !func.is_declaration()).zip(decisions) {
+            self.result.explain(&func.name, &module.places, decisions);
         }
         Ok(modes)
     }
 
-    fn lower(&mut self, module: &mut Module, modes: CallModes, job: &mut Job) -> Result<machine::Module, Error> {
-        let Job { target, options, stopwatch, result } = job;
+    fn lower(&mut self, module: &mut Module, modes: CallModes) -> Result<(machine::Module, Vec<Encoded>), Error> {
+        let (target, options) = (self.target, self.options);
         let code_object_version = module.code_object_version.unwrap_or(DEFAULT_CODE_OBJECT_VERSION);
         if !matches!(code_object_version, 5 | 6) {
             let message = format!("code object version {code_object_version} is not supported; 5 and 6 are");
             return Err(Error::unsupported(Loc::default(), message));
         }
         let linkage = Linkage::new(module, modes, target)?;
-        stopwatch.lap("link");
-        let mut functions = Vec::new();
-        for (id, func) in module.functions.iter_mut().filter(|(_, func)| !func.is_declaration()) {
-            self.lowerer.plan(func, target);
-            stopwatch.lap("plan control flow");
-            self.lowerer.record_decisions(options.explain);
-            let mut code =
-                self.lowerer.select(id, func, &linkage, target).map_err(|error| error.in_function(&func.name))?;
-            result.explain(&func.name, &module.places, self.lowerer.record_decisions(false));
-            stopwatch.lap("select");
-            if let Some(seed) = options.stress.shuffle {
-                self.lowerer.shuffle(&mut code, target, seed);
-            } else if !options.stress.keep_order {
-                self.lowerer.schedule(&mut code, target);
-            }
-            stopwatch.lap("schedule");
-            let switches = self.lowerer.switch_modes(&mut code, target);
-            result.mode_switches.push((func.name.clone(), switches));
-            stopwatch.lap("switch modes");
-            self.allocator
-                .run_until(&mut code, target, &options.stress.registers, &mut |code, vgprs| {
-                    options.stress.keep_order || !self.lowerer.tighten(code, target, vgprs)
-                })
-                .map_err(|error| {
-                    let is_bug = matches!(error, wavelift_regalloc::Error::Malformed { .. });
-                    Error::new(if is_bug { ErrorKind::Internal } else { ErrorKind::Limit }, func.loc, error.to_string())
-                })?;
-            stopwatch.lap("allocate registers");
-            code.debug_loc = options.debug_info.then_some(func.loc.0);
-            functions.push(code);
-        }
-        Ok(machine::Module { functions, data: linkage.data, code_object_version })
+        self.lap("link");
+        let lowered =
+            self.each(definitions(module), |worker, (id, func)| worker.lower(id, func, &linkage, target, options))?;
+        let gather = |Lowered { code, encoded, decisions, mode_switches }| {
+            self.result.explain(&code.name, &module.places, decisions);
+            self.result.mode_switches.push((code.name.clone(), mode_switches));
+            (code, encoded)
+        };
+        let (functions, encoded) = lowered.into_iter().map(gather).unzip();
+        Ok((machine::Module { functions, data: linkage.data, code_object_version }, encoded))
     }
+
+    /// Does `work` for each function, on all the job's threads. No pass is charged for waiting.
+    fn each<Item: Send, Done: Send>(
+        &mut self,
+        functions: impl Iterator<Item = Item> + Send,
+        work: impl Fn(&mut Worker, Item) -> Result<Done, Error> + Sync,
+    ) -> Result<Vec<Done>, Error> {
+        let results = crew::share(self.workers, functions, |worker, func| {
+            worker.stopwatch.restart();
+            work(worker, func)
+        });
+        self.workers[0].stopwatch.restart();
+        results
+    }
+
+    fn lap(&mut self, pass: &'static str) {
+        self.workers[0].stopwatch.lap(pass);
+    }
+}
+
+impl Worker {
+    fn expand(
+        &mut self,
+        func: &mut Function,
+        target: &Target,
+        limits: &Limits,
+        options: &Options,
+    ) -> Result<Vec<Decision>, Error> {
+        let (fp_options, mut decisions) = (FpOptions { contract: options.contract.inner() }, Vec::new());
+        let expanded = self.expander.run(func, target, &fp_options, options.explain.then_some(&mut decisions));
+        expanded.map_err(|error| error.in_function(&func.name))?;
+        self.stopwatch.lap("expand");
+        self.optimizer.clean_up(func, limits);
+        self.stopwatch.lap("clean up");
+        Ok(decisions)
+    }
+
+    fn lower(
+        &mut self,
+        id: FuncId,
+        func: &mut Function,
+        linkage: &Linkage,
+        target: &Target,
+        options: &Options,
+    ) -> Result<Lowered, Error> {
+        let Worker { lowerer, allocator, emitter, stopwatch, .. } = self;
+        lowerer.plan(func, target);
+        stopwatch.lap("plan control flow");
+        lowerer.record_decisions(options.explain);
+        let mut code = lowerer.select(id, func, linkage, target).map_err(|error| error.in_function(&func.name))?;
+        let decisions = lowerer.record_decisions(false);
+        stopwatch.lap("select");
+        if let Some(seed) = options.stress.shuffle {
+            lowerer.shuffle(&mut code, target, seed);
+        } else if !options.stress.keep_order {
+            lowerer.schedule(&mut code, target);
+        }
+        stopwatch.lap("schedule");
+        let mode_switches = lowerer.switch_modes(&mut code, target);
+        stopwatch.lap("switch modes");
+        let mut is_final = |code: &mut _, vgprs| options.stress.keep_order || !lowerer.tighten(code, target, vgprs);
+        allocator.run_until(&mut code, target, &options.stress.registers, &mut is_final).map_err(|error| {
+            let is_bug = matches!(error, wavelift_regalloc::Error::Malformed { .. });
+            Error::new(if is_bug { ErrorKind::Internal } else { ErrorKind::Limit }, func.loc, error.to_string())
+        })?;
+        stopwatch.lap("allocate registers");
+        code.debug_loc = options.debug_info.then_some(func.loc.0);
+        let encoded = emitter.function(&code, target, &mut |pass| stopwatch.lap(pass)).map_err(emit_error)?;
+        Ok(Lowered { code, encoded, decisions, mode_switches })
+    }
+}
+
+fn definitions(module: &mut Module) -> impl Iterator<Item = (FuncId, &mut Function)> {
+    module.functions.iter_mut().filter(|(_, func)| !func.is_declaration())
+}
+
+fn emit_error(error: wavelift_emit::Error) -> Error {
+    let kind = match error {
+        wavelift_emit::Error::Internal { .. } => ErrorKind::Internal,
+        wavelift_emit::Error::Name { .. } => ErrorKind::Invalid,
+        _ => ErrorKind::Limit,
+    };
+    Error::new(kind, Loc::default(), error.to_string())
 }

@@ -1,6 +1,7 @@
 //! `wavelift compile`.
 
 use std::io::{self, Write};
+use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -37,6 +38,9 @@ pub struct Args {
     /// Print each kernel's resources and each pass's time to standard error
     #[arg(long)]
     report: bool,
+    /// The most threads among which to share the module's kernels. The output does not depend on it
+    #[arg(long, value_name = "COUNT", default_value = "1")]
+    threads: NonZero<usize>,
     #[command(flatten)]
     source: source::Args,
     #[command(flatten)]
@@ -68,6 +72,7 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<(), Failure> {
     let mut options = args.source.options();
     options.debug_info = args.debug_info;
     options.time_passes = args.report;
+    options.threads = args.threads.get();
     options.emit = match args.emit {
         EmitWord::Hsaco => Emit::CodeObject,
         EmitWord::Obj => Emit::Object,

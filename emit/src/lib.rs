@@ -23,9 +23,8 @@ mod slot;
 mod vcc;
 mod waits;
 
-use wavelift_ir::debug::DebugInfo;
 use wavelift_isa::Target;
-use wavelift_isa::machine::{Function, Module};
+use wavelift_isa::machine::Function;
 
 pub use error::Error;
 pub use layout::Encoded;
@@ -43,21 +42,6 @@ pub struct Emitter {
 }
 
 impl Emitter {
-    /// Encodes every function and writes the file.
-    pub fn emit(
-        &mut self,
-        module: &Module,
-        debug: &DebugInfo,
-        target: &Target,
-        format: Format,
-        after: AfterPass,
-    ) -> Result<Output, Error> {
-        let functions = module.functions.iter().map(|function| self.function(function, target, after));
-        let output = link(module, &functions.collect::<Result<Vec<_>, _>>()?, debug, target, format)?;
-        after("write the file");
-        Ok(output)
-    }
-
     /// Encodes one function, for [`link`]. It depends on no other.
     pub fn function(&mut self, function: &Function, target: &Target, after: AfterPass) -> Result<Encoded, Error> {
         let code = &mut self.code;

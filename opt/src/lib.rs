@@ -1,6 +1,7 @@
 //! Passes over wavelift's IR.
 //!
-//! [`Optimizer::run`] takes any verified module to legal IR: few types, scalar arithmetic and canonical addresses.
+//! After [`Optimizer::inline`], [`Optimizer::run`] takes each function of a verified module to legal IR: few types,
+//! scalar arithmetic and canonical addresses.
 //! [`Optimizer::clean_up`] tidies a function after the target's expansions, and undoes none of them.
 
 mod address_spaces;
@@ -47,6 +48,7 @@ use crate::promote::{Indexed, Promote};
 use crate::rotate::Rotate;
 use crate::simplify::{Simplify, Stage};
 use crate::sink::Sink;
+pub use crate::symbols::drop_unused;
 use crate::unroll::{Unroll, Unrolled};
 
 /// How many levels of a nest of loops may be unrolled.
@@ -118,23 +120,23 @@ pub struct Optimizer {
 }
 
 impl Optimizer {
-    /// Calls `observer` after each pass, with its name.
-    pub fn run(&mut self, module: &mut Module, limits: &Limits, observer: Observer) -> Result<(), Error> {
+    /// Inlines calls, and drops the symbols that are no longer needed.
+    pub fn inline(&mut self, module: &mut Module) -> Result<(), Error> {
         self.inline.run(module)?;
-        symbols::drop_unused(module);
-        observer("inline");
-        self.simplify.describe_globals(&module.globals);
-        for func in module.functions.values_mut() {
-            self.graph.invalidate();
-            mem_intrinsics::run(func, &mut self.graph);
-            self.legalize.run(func, &mut self.graph, limits);
-            observer("legalize");
-            if !func.is_declaration() {
-                self.optimize(func, &module.globals, limits, observer);
-            }
-        }
-        symbols::drop_unused(module);
+        drop_unused(module);
         Ok(())
+    }
+
+    /// Calls `observer` after each pass, with its name.
+    pub fn run(&mut self, func: &mut Function, globals: &Globals, limits: &Limits, observer: Observer) {
+        self.graph.invalidate();
+        mem_intrinsics::run(func, &mut self.graph);
+        self.legalize.run(func, &mut self.graph, limits);
+        observer("legalize");
+        if !func.is_declaration() {
+            self.simplify.describe_globals(func, globals);
+            self.optimize(func, globals, limits, observer);
+        }
     }
 
     fn optimize(&mut self, func: &mut Function, globals: &Globals, limits: &Limits, observer: Observer) {
@@ -188,7 +190,7 @@ impl Optimizer {
     /// Folds and shares what the target's expansions made, and then moves values to where they are cheapest.
     pub fn clean_up(&mut self, func: &mut Function, limits: &Limits) {
         // The function may be of any module.
-        self.simplify.describe_globals(&Globals::new());
+        self.simplify.describe_globals(func, &Globals::new());
         self.graph.invalidate();
         self.dead_code.run(func, &mut self.graph);
         self.simplify(func, limits, Stage::Late);

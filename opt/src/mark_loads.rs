@@ -30,7 +30,7 @@ pub(crate) struct MarkLoads {
 }
 
 fn object_set(func: &Function, objects: &Objects, pointer: Value) -> Set {
-    match (func.ty(pointer).addr_space(), objects.of(func, pointer)) {
+    match (func.ty(pointer).addr_space(), objects.of(pointer)) {
         (Some(AddrSpace::Local | AddrSpace::Private), _) => 0,
         (_, Object::Argument(index)) if func.attributes.kernel => 1 << index,
         _ => OTHERS,

@@ -128,7 +128,7 @@ impl Sweep<'_> {
             return;
         };
         let pointer = func.args(value)[index];
-        let place = (self.objects.of(func, pointer), func.ty(pointer).addr_space().unwrap_or(AddrSpace::Flat));
+        let place = (self.objects.of(pointer), func.ty(pointer).addr_space().unwrap_or(AddrSpace::Flat));
         let Some((base, member)) = describe(func, &self.simplify.known, value, position) else {
             return self.close(|group| may_alias(group.place, place));
         };

@@ -54,16 +54,16 @@ pub(crate) struct Objects {
     objects: Vec<Object>,
     /// The arguments from which pointers may come that are not known to.
     escaped: u64,
-    /// For each global. Two declarations may be one object, as all of dynamic LDS is.
-    is_defined: Vec<bool>,
 }
 
 impl Objects {
     pub fn compute(&mut self, func: &Function, cfg: &Cfg, globals: &Globals) {
-        self.is_defined.clear();
-        self.is_defined.extend(globals.values().map(|global| global.defined));
         self.objects.clear();
-        self.objects.resize(func.values.len(), Object::Unknown);
+        self.objects.extend(func.values.values().map(|inst| match inst.op {
+            // Two declarations may be one object, as all of dynamic LDS is.
+            Op::Address(Symbol::Global(global)) if globals[global].defined => Object::Global(global),
+            _ => Object::Unknown,
+        }));
         self.escaped = 0;
         let params = func.params.iter().zip(&func.blocks[Function::ENTRY].params).take(MAX_ARGUMENTS);
         for (index, (param, value)) in params.enumerate() {
@@ -100,10 +100,10 @@ impl Objects {
         let (op, args) = (func.op(value), func.args(value));
         match op {
             Op::PtrAdd | Op::Freeze | Op::Cast(CastOp::AddrSpace) | Op::Intrinsic(Intrinsic::MakeBufferRsrc) => {
-                self.objects[value.index()] = self.traced(func, args[0]);
+                self.objects[value.index()] = self.traced(args[0]);
             }
-            Op::Select if self.traced(func, args[1]) == self.traced(func, args[2]) => {
-                self.objects[value.index()] = self.traced(func, args[1]);
+            Op::Select if self.traced(args[1]) == self.traced(args[2]) => {
+                self.objects[value.index()] = self.traced(args[1]);
             }
             Op::Alloca { .. } => self.objects[value.index()] = Object::Stack(value),
             Op::Binary(_) | Op::Float(_) | Op::ICmp(_) => {}
@@ -125,15 +125,12 @@ impl Objects {
         }
     }
 
-    fn traced(&self, func: &Function, pointer: Value) -> Object {
-        match func.op(pointer) {
-            Op::Address(Symbol::Global(global)) if self.is_defined[global.index()] => Object::Global(global),
-            _ => self.objects.get(pointer.index()).copied().unwrap_or_default(),
-        }
+    fn traced(&self, pointer: Value) -> Object {
+        self.objects.get(pointer.index()).copied().unwrap_or_default()
     }
 
-    pub fn of(&self, func: &Function, pointer: Value) -> Object {
-        match self.traced(func, pointer) {
+    pub fn of(&self, pointer: Value) -> Object {
+        match self.traced(pointer) {
             Object::Argument(index) if self.escaped >> index & 1 != 0 => Object::Unknown,
             object => object,
         }

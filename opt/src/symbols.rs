@@ -36,7 +36,8 @@ impl Renumbering {
     }
 }
 
-pub(crate) fn drop_unused(module: &mut Module) {
+/// Renumbers the symbols that are left.
+pub fn drop_unused(module: &mut Module) {
     let reached = Reached::compute(module);
     if reached.is_everything() {
         return;

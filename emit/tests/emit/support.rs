@@ -70,7 +70,9 @@ pub fn module(functions: Vec<Function>) -> Module {
 }
 
 pub fn emit(target: &Target, module: &Module, format: Format) -> Result<Output, Error> {
-    Emitter::default().emit(module, &Default::default(), target, format, &mut |_| {})
+    let mut emitter = Emitter::default();
+    let functions = module.functions.iter().map(|function| emitter.function(function, target, &mut |_| {}));
+    wavelift_emit::link(module, &functions.collect::<Result<Vec<_>, _>>()?, &Default::default(), target, format)
 }
 
 /// The instructions and labels of a module of one function. Labels are `L0`, `L1` and so on.

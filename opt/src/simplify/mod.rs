@@ -21,8 +21,8 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 use wavelift_ir::analysis::{Bits, KnownBits, Pred};
 use wavelift_ir::{
-    AddrSpace, BinaryOp, Block, CastOp, Effect, Exit, Flags, Function, Inst, Intrinsic, Loc, Op, Symbol, Type, Value,
-    eval,
+    AddrSpace, BinaryOp, Block, CastOp, Effect, Exit, Flags, Function, GlobalId, Inst, Intrinsic, Loc, Op, Symbol,
+    Type, Value, eval,
 };
 
 use self::table::{Table, commutes};
@@ -65,8 +65,8 @@ pub(crate) struct Simplify {
     notes: Vec<Note>,
     visits: Vec<Visit>,
     symbols: HashMap<(Symbol, Type), Value>,
-    /// Of each global.
-    alignments: Vec<u32>,
+    /// Of the globals that the function names.
+    alignments: HashMap<GlobalId, u32>,
     insts: Vec<Value>,
 }
 
@@ -100,9 +100,13 @@ impl Simplify {
         }
     }
 
-    pub fn describe_globals(&mut self, globals: &Globals) {
+    pub fn describe_globals(&mut self, func: &Function, globals: &Globals) {
         self.alignments.clear();
-        self.alignments.extend(globals.values().map(|global| global.align.max(1)));
+        for inst in func.values.values().take_while(|_| !globals.is_empty()) {
+            if let Op::Address(Symbol::Global(id)) = inst.op {
+                self.alignments.insert(id, globals[id].align.max(1));
+            }
+        }
     }
 
     /// Whether the last run took `value` to be the same in all lanes.
@@ -117,7 +121,7 @@ impl Simplify {
                 let first = *self.symbols.entry((symbol, func.ty(value))).or_insert(value);
                 func.replace(value, first);
                 if let Symbol::Global(global) = symbol
-                    && let Some(&align) = self.alignments.get(global.index())
+                    && let Some(&align) = self.alignments.get(&global)
                 {
                     self.known.learn(
                         func,

@@ -9,7 +9,9 @@ pub const LANES: u32 = 8;
 /// Optimizes and cleans up, and checks that the result verifies and is legal.
 pub fn optimize(optimizer: &mut Optimizer, module: &Module, limits: &Limits) -> Module {
     let mut module = module.clone();
-    optimizer.run(&mut module, limits, &mut |_| {}).unwrap();
+    optimizer.inline(&mut module).unwrap();
+    module.functions.values_mut().for_each(|func| optimizer.run(func, &module.globals, limits, &mut |_| {}));
+    wavelift_opt::drop_unused(&mut module);
     verify(&module).unwrap_or_else(|error| panic!("{error}\n{module}"));
     for func in module.functions.values_mut().filter(|func| !func.is_declaration()) {
         optimizer.clean_up(func, limits);
