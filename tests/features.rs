@@ -64,6 +64,12 @@ fn assembly_may_write_an_operand_several_times() {
 }
 
 #[test]
+fn assembly_that_writes_half_of_a_tied_operand_keeps_the_other_half() {
+    let body = r#"%result = call i32 asm "v_mad_u16 $0, $1, $1, $1 op_sel:[0,0,0,1]", "=v,v,0"(i32 %five, i32 %lane)"#;
+    gives(body, [0x1e_0000, 0x1e_0001, 0x1e_0002, 0x1e_0003]);
+}
+
+#[test]
 fn a_tied_input_of_assembly_keeps_its_own_value() {
     let body = r#"%shifted = call i32 asm "v_lshlrev_b32 $0, 4, $0", "=v,0"(i32 %lane)
                   %result = add i32 %shifted, %lane"#;

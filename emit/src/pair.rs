@@ -5,7 +5,7 @@
 //! That tells at once whether a new instruction can move up to one of them, or one of them down to it.
 
 use smallvec::SmallVec;
-use wavelift_isa::{Features, Form, Generation, Inst, Op, Operand, Target};
+use wavelift_isa::{Errata, Features, Form, Generation, Inst, Op, Operand, Target};
 
 use crate::code::Code;
 use crate::scalars::Scalars;
@@ -100,7 +100,8 @@ impl Half {
         let rest = bank(third, 2) << THIRD_SOURCE_SHIFT
             | bank(inst.defs[0], 2) << RESULT_SHIFT
             | if target.has_form(inst.op, Form::DualX) { 0 } else { SECOND_PLACE };
-        let ports = |first, second| bank(first, 4) | bank(second, 4) << SECOND_SOURCE_SHIFT | rest;
+        let banks = if target.has_erratum(Errata::PAIR_PARITY) { 2 } else { 4 };
+        let ports = |first, second| bank(first, banks) | bank(second, banks) << SECOND_SOURCE_SHIFT | rest;
         let can_swap = is_vgpr(first) && is_vgpr(second) && inst.op.swapped().is_some();
         let literal = inst.srcs.iter().find_map(|source| match *source {
             Operand::Literal(bits) => Some(bits),
@@ -111,9 +112,13 @@ impl Half {
     }
 }
 
-/// Which of the two must exchange its first sources for them to issue together, if they can.
+/// Which of the two, the earlier first, must exchange its first sources for them to issue together, if they can.
 fn fit(slots: &[Slot], halves: [Half; 2], target: &Target) -> Option<[bool; 2]> {
     let (one, other) = (&slots[halves[0].place as usize - 1], &slots[halves[1].place as usize - 1]);
+    let is_reversed = halves[0].ports[0] & SECOND_PLACE != 0;
+    if is_reversed && target.has_erratum(Errata::PAIR_WRITES_EARLY) && one.reads_vector_result_of(other) {
+        return None;
+    }
     // On RDNA 4, the second of two moves reads through the port of the third source.
     let are_moves =
         target.generation == Generation::Rdna4 && one.inst.op == Op::VMovB32 && other.inst.op == Op::VMovB32;

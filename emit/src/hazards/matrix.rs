@@ -101,10 +101,14 @@ pub(super) fn wait_states(mfma: &Slot, then: &Slot, target: &Target) -> u8 {
 /// Until another MFMA takes the result as its C, either exactly or in part.
 fn until_added_to(first: &Slot, then: &Slot, exactly: bool, target: &Target) -> u8 {
     let passes = passes(first, target);
-    match (pipe(first, target), pipe(then, target)) {
-        _ if exactly && is_small_double(first) && is_small_double(then) => 4,
-        _ if exactly && passes == 2 && !is_gfx90a(target) => 2,
-        _ if exactly => 0,
+    let forwarded = match exactly {
+        true if is_small_double(first) && is_small_double(then) => 4,
+        true if passes == 2 && !is_gfx90a(target) => 2,
+        _ => 0,
+    };
+    forwarded.max(match (pipe(first, target), pipe(then, target)) {
+        // A sum is known to be forwarded in time only along a chain of one opcode.
+        _ if exactly && first.inst.op == then.inst.op => 0,
         (Pipe::Double | Pipe::Single, Pipe::Dense) => 0,
         (Pipe::Double, _) if is_small_double(first) => 4,
         (Pipe::Double, _) if is_gfx950(target) => 17,
@@ -112,5 +116,5 @@ fn until_added_to(first: &Slot, then: &Slot, exactly: bool, target: &Target) -> 
         (Pipe::Single, _) => passes,
         (Pipe::Dense, then) if is_gfx90a(target) => passes + u8::from(then == Pipe::Double),
         (Pipe::Dense, _) => passes + 1 + u8::from(is_gfx950(target)),
-    }
+    })
 }

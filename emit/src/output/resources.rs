@@ -135,7 +135,7 @@ pub(super) fn of_kernels(module: &Module, code: &[Encoded], target: &Target) -> 
         let vgprs = demand.vgprs.max(input_vgprs);
         let total_vgprs = target.total_vgprs(vgprs, demand.agprs);
         for (what, needed, limit) in [
-            ("vector registers", total_vgprs.into(), target.max_vgprs),
+            ("vector registers", total_vgprs.into(), target.vgpr_budget(target.min_waves(kernel.max_workgroup_size))),
             ("bytes of scratch memory for each work-item", demand.stack, target.max_scratch()),
             ("bytes of LDS", kernel.lds_size.into(), target.lds_size),
         ] {

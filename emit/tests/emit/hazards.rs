@@ -47,6 +47,7 @@ fn matrix_wait_states() {
     };
     check_wait_states(&mfma(0, 0), "v_accvgpr_read_b32 v4, a3", [19, 11, 12]);
     check_wait_states(&mfma(0, 0), &mfma(0, 0), [0, 0, 0]);
+    check_wait_states(&mfma(0, 0), &mfma(0, 0).replace("32x32x8", "16x16x4_4b"), [16, 9, 10]);
     check_wait_states(&mfma(0, 0), &mfma(32, 8), [16, 9, 10]);
     check_wait_states(&mfma(0, 16), "v_accvgpr_write_b32 a16, 0", [15, 7, 7]);
     check_wait_states("v_mov_b32 v0, 0", &mfma(0, 0), [2, 2, 2]);

@@ -23,6 +23,16 @@ fn exchanges_sources_to_avoid_a_bank() {
 }
 
 #[test]
+fn errata_keep_apart_what_the_encoding_would_allow() {
+    let same_parity = "v_mov_b32 v0, v4 | v_mov_b32 v1, v6";
+    check_added("gfx1100", same_parity);
+    check("gfx1201", same_parity, "v_dual_mov_b32 v0, v4 :: v_dual_mov_b32 v1, v6");
+    let overwrites_source = "v_lshlrev_b32 v1, 2, v0 | v_mov_b32 v0, s0";
+    check_added("gfx1201", overwrites_source);
+    check("gfx1100", overwrites_source, "v_dual_mov_b32 v0, s0 :: v_dual_lshlrev_b32 v1, 2, v0");
+}
+
+#[test]
 fn leaves_apart_what_cannot_issue_together() {
     for text in [
         "v_add_f32 v0, v4, v5 | v_add_f32 v1, v0, v6",

@@ -117,6 +117,12 @@ bitflags! {
         const SCRATCH_SVS_SWIZZLE = 1 << 15;
         /// `s_denorm_mode` must not closely follow a floating-point atomic.
         const ATOMIC_DENORM_MODE = 1 << 16;
+        /// A VOPD pair may not wait for one of two like sources that are both even or both odd VGPRs.
+        const PAIR_PARITY = 1 << 17;
+        /// The first half of a VOPD pair must not write what the second reads.
+        const PAIR_WRITES_EARLY = 1 << 18;
+        /// Packed f32 math has been seen to lose the low result when that takes the high element of a source.
+        const PACKED_HIGH_TO_LOW = 1 << 19;
     }
 }
 
@@ -175,7 +181,8 @@ const RDNA: Features = set!(Features: WAVE32 VOP3_LITERAL NULL_REGISTER SCRATCH_
 const RDNA3_AND_LATER: Features = RDNA
     .union(set!(Features: PACKED_WORKITEM_IDS ARCHITECTED_SCRATCH SCRATCH_SVS VOP3_DPP VOPD TRUE16))
     .union(set!(Features: ATOMIC_F32_DENORMALS DEALLOC_VGPRS));
-const RDNA3_ERRATA: Errata = set!(Errata: MASK_WRITE PARTIAL_FORWARDING CMPX_PERMLANE WMMA_OVERLAP SCRATCH_SVS_SWIZZLE);
+const RDNA3_ERRATA: Errata =
+    set!(Errata: MASK_WRITE PARTIAL_FORWARDING CMPX_PERMLANE WMMA_OVERLAP SCRATCH_SVS_SWIZZLE PAIR_PARITY);
 
 const GFX90A: Processor = Processor {
     name: "gfx90a",
@@ -219,6 +226,7 @@ const GFX950: Processor = Processor {
     elf_machine: 0x4f,
     instruction_set: InstructionSet::Gfx950,
     features: GFX942.features.union(Features::OCP_FP8),
+    errata: GFX942.errata.union(Errata::PACKED_HIGH_TO_LOW),
     lds_size: 160 << 10,
     lds_granule: 1280,
     dot_mode_fields: ROUNDING,
@@ -273,7 +281,7 @@ const GFX1200: Processor = Processor {
     features: RDNA3_AND_LATER
         .union(set!(Features: WORKGROUP_IDS_IN_TTMP SIGNED_SCRATCH_BASE SPLIT_COUNTERS SCALAR_FLOAT))
         .union(set!(Features: SCOPED_CACHE_BITS OCP_FP8 FINE_GRAINED_ATOMICS DPP_SCALAR_SRC1)),
-    errata: set!(Errata: CMPX_PERMLANE WMMA_OVERLAP SGPR_READ),
+    errata: set!(Errata: CMPX_PERMLANE WMMA_OVERLAP SGPR_READ PAIR_WRITES_EARLY),
     max_wave_scratch: 256 * ((1 << 18) - 1),
     max_scalar_count: 31,
     flat_offset_bits: 24,

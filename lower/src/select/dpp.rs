@@ -55,7 +55,10 @@ impl Selector<'_> {
             _ => return false,
         };
         let has_one_result = op.info().defs[0].data != Data::Mask && !op.info().defs[1].is_present();
-        if !has_one_result || op.is(Flags::READS_OLD) || !self.target.has_form(op, Form::Dpp16) || has_halves(op) {
+        // Where an opcode reverses its operands, the hardware may permute the other one.
+        let is_reversed = op.info().mnemonic.contains("rev_");
+        let has_form = self.target.has_form(op, Form::Dpp16) && !has_halves(op) && !is_reversed;
+        if !has_form || !has_one_result || op.is(Flags::READS_OLD) {
             return false;
         }
         let DppMove { source, mut control, old, .. } = self.buffers.dpp_moves[index];

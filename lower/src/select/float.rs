@@ -145,6 +145,8 @@ impl Selector<'_> {
             (Type::F32, Type::F16) => Op::VCvtF16F32,
             (Type::F32, Type::BF16) => return Some(Plan::new(value, Op::VCvtPkBf16F32, &[arg; 2])),
             (Type::F32, Type::F64) => Op::VCvtF64F32,
+            // That takes several instructions; see `narrow_dynamically`.
+            (Type::F64, Type::F32) if self.func.values[value].mode.f32.rounding == Rounding::Dynamic => return None,
             (Type::F64, Type::F32) => Op::VCvtF32F64,
             (Type::F32, Type::I32) => [Op::VCvtU32F32, Op::VCvtI32F32][signed],
             (Type::F64, Type::I32) => [Op::VCvtU32F64, Op::VCvtI32F64][signed],

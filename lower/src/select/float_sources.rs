@@ -1,7 +1,7 @@
 //! Emits a float [`Plan`], with signs and halves of its operands as source modifiers.
 
 use wavelift_ir::{self as ir, FloatOp, Type, Value};
-use wavelift_isa::{Data, Features, Flags, Form, Inst, Mods, Op, Operand, Sdwa, Select, Unused};
+use wavelift_isa::{Data, Errata, Features, Flags, Form, Inst, Mods, Op, Operand, Sdwa, Select, Unused};
 
 use super::float::{Input, Plan};
 use super::{Selector, Src, Word};
@@ -205,7 +205,7 @@ impl Selector<'_> {
                 (src, places) = match first.0 {
                     word if is_half => (word, [first.1, second.1]),
                     // Pairs start at even registers, so an odd lane can stay where it is only as a high element.
-                    word if word.is_vector() && self.is_odd_lane(low.0) => {
+                    word if word.is_vector() && self.is_read_as_high(low.0) => {
                         (Src::Two(Word::Undef, word.word()), [true; 2])
                     }
                     word => (Src::Two(word.word(), Word::Undef), [false; 2]),
@@ -224,7 +224,10 @@ impl Selector<'_> {
         mods.op_sel_hi &= !(u8::from(!places[1]) << index);
     }
 
-    fn is_odd_lane(&self, mut value: Value) -> bool {
+    fn is_read_as_high(&self, mut value: Value) -> bool {
+        if self.target.has_erratum(Errata::PACKED_HIGH_TO_LOW) {
+            return false;
+        }
         while self.func.op(value) == ir::Op::Cast(ir::CastOp::Bitcast) {
             value = self.args(value)[0];
         }

@@ -132,6 +132,10 @@ impl Selector<'_> {
     }
 
     fn rename_results(&mut self, inst: &mut Inst, bindings: &mut [Binding]) {
+        // A 16-bit result may leave the other half of its register as it was.
+        if inst.defs[0].is_vector() && inst.op.info().defs[0].data.bits() == 16 {
+            inst.old = inst.defs[0];
+        }
         for def in &mut inst.defs {
             if let Some(binding) = bindings.iter_mut().find(|binding| binding.registers() == Some(*def)) {
                 *def = self.new_registers(def.width(), def.is_vector()).0;

@@ -1,8 +1,11 @@
-; A DPP move becomes part of its user, unless a lane that it leaves alone would then get another result.
+; A DPP move becomes part of its user, unless a lane that it leaves alone would then get another result, or the
+; opcode reverses its operands.
 ; EACH: T R N FILL ULPS = i32 i32 6 edges 0
 ; INCLUDE: ../map.inc
 ; CHECK: v_xor_b32_dpp
 ; CHECK-NOT: v_max_i32_dpp
+; CHECK-NOT: rev_u32_dpp
+; CHECK-NOT: rev_nc_u32_dpp
 
 function @op(%a: i32, %b: i32, %c: i32) -> i32x6 [always_inline] {
   %zero_filled: i32 = update_dpp %c, %a, 0x111, 15, 15, true
