@@ -16,7 +16,7 @@ pub enum Dialect {
     Plain,
     /// Each function has its own denormal mode, and each instruction its own rounding.
     Rounding,
-    /// Also `positive-zero`, an instruction's own denormal mode, and the operations that LLVM lacks or gets wrong always.
+    /// Also `positive-zero`, an instruction's own denormal mode, and operations that LLVM lacks or only estimates.
     Whole,
 }
 

@@ -1,4 +1,4 @@
-//! A set of bit patterns, kept as ranges. The floats of one sign are in the order of their bits, so the set needs no type.
+//! A set of bit patterns, kept as ranges. Floats of one sign are in the order of their bits, so it needs no type.
 
 use smallvec::SmallVec;
 
