@@ -1,0 +1,12 @@
+//! Any seed gives a valid kernel, whose code agrees with the interpreter.
+#![no_main]
+
+use wavelift_fuzz::{Case, Judge, targets};
+
+libfuzzer_sys::fuzz_target!(|input: (u8, u64)| {
+    let (targets, (choice, seed)) = (targets(), input);
+    let case = Case::generate(seed, targets[usize::from(choice) % targets.len()]);
+    wavelift::ir::verify(&case.module).unwrap();
+    let verdict = Judge::default().compare(&case);
+    assert_eq!(verdict.cause(), None, "seed {seed}, {}: {}", case.target, verdict.message());
+});

@@ -1,0 +1,9 @@
+//! LLVM IR text is read and compiled, or refused.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|text: &[u8]| {
+    match wavelift::read(text, "input.ll", Default::default()) {
+        Ok(module) => wavelift_fuzz_targets::compile(module, text.len()),
+        Err(error) => assert!(!error.to_string().is_empty()),
+    }
+});
