@@ -19,8 +19,8 @@ pub fn parse(text: &str, file_name: &str, options: &Options) -> Result<Module, E
     read::read(text, file_name, options)
 }
 
-/// Writes a verified module as text for LLVM 22. What LLVM would give another meaning, such as a rounding mode or a
-/// change of denormal mode within a kernel, is an error.
+/// Writes a verified module as text for LLVM 22. What LLVM would give another meaning, such as a change of denormal
+/// mode within a function, is an error.
 pub fn write(module: &Module) -> Result<String, Error> {
     write::write(module).map_err(|error| error.located(&module.places))
 }

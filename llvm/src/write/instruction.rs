@@ -58,18 +58,28 @@ fn matrix_name(op: MatrixOp, input_bits: u32) -> Option<String> {
 
 impl Writer<'_> {
     /// Writes an instruction that leads up to `value`, and gives its name.
-    fn step(&mut self, value: Value, text: impl Display) -> String {
+    pub(super) fn step(&mut self, value: Value, text: impl Display) -> String {
         let name = format!("%{value}.{}", self.steps);
         self.steps += 1;
-        put!(self.out, "  {name} = {text}\n");
+        put!(self.out, "  {name} = ");
+        self.write_text(&text.to_string());
+        self.out.push('\n');
         name
     }
 
-    fn operands(&self, args: &[Value]) -> String {
+    /// In a `strictfp` function, every call must say so too.
+    fn write_text(&mut self, text: &str) {
+        self.out.push_str(text);
+        if self.is_strict && text.starts_with("call") {
+            self.out.push_str(" strictfp");
+        }
+    }
+
+    pub(super) fn operands(&self, args: &[Value]) -> String {
         List(args.iter().map(|&arg| self.typed(arg))).to_string()
     }
 
-    fn flags(&self, value: Value) -> String {
+    pub(super) fn flags(&self, value: Value) -> String {
         let inst = &self.func.values[value];
         let flags = inst.flags & allowed_flags(inst.op, inst.ty);
         names::FLAGS.iter().filter(|(_, flag)| flags.contains(*flag)).flat_map(|(word, _)| [" ", word]).collect()
@@ -77,13 +87,15 @@ impl Writer<'_> {
 
     pub(super) fn instruction(&mut self, value: Value) -> Result<(), Error> {
         self.steps = 0;
+        self.enter_mode(value)?;
         let inst = &self.func.values[value];
-        let text = self.text(value).ok_or_else(|| inexpressible(inst.loc, format_args!("this `{}`", inst.op)))?;
+        let text = self.constrained(value).or_else(|| self.text(value));
+        let text = text.ok_or_else(|| inexpressible(inst.loc, format_args!("this `{}`", inst.op)))?;
         self.out.push_str("  ");
         if inst.ty != Type::VOID {
             put!(self.out, "%{value} = ");
         }
-        self.out.push_str(&text);
+        self.write_text(&text);
         if let Some((ulps, _)) = names::ACCURACIES.iter().rfind(|(_, flag)| inst.flags.contains(*flag))
             && matches!(inst.op, Op::Float(FloatOp::Div | FloatOp::Sqrt))
         {
@@ -224,7 +236,9 @@ impl Writer<'_> {
 
     /// Names all the results `%value.all`.
     fn member_of_call(&mut self, value: Value, results: &[Type], member: u32, callee: &str, args: &[Value]) -> String {
-        put!(self.out, "  %{value}.all = call {} {callee}({})\n", Results(results), self.operands(args));
+        put!(self.out, "  %{value}.all = ");
+        self.write_text(&format!("call {} {callee}({})", Results(results), self.operands(args)));
+        self.out.push('\n');
         format!("extractvalue {} %{value}.all, {member}", Results(results))
     }
 

@@ -9,10 +9,11 @@ mod syntax;
 
 use std::fmt::{self, Write};
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use wavelift_ir::analysis::Cfg;
 use wavelift_ir::{AddrSpace, Block, Error, Exit, Function, Global, Inlining, Loc, Module, Op, Symbol, Type, Value};
 
+use self::modes::{Survey, Switched};
 use self::syntax::{List, Operand, Quoted, Results, Ty};
 use crate::names;
 
@@ -30,15 +31,33 @@ pub(crate) fn write(module: &Module) -> Result<String, Error> {
         check_name(&global.name, global.loc)?;
         write_global(&mut out, module, global)?;
     }
-    let mut cfg = Cfg::default();
-    for func in module.functions.values() {
+    let (mut cfg, survey) = (Cfg::default(), &Survey::new(module));
+    let names = module.functions.values().map(|func| &func.name).chain(module.globals.values().map(|it| &it.name));
+    let mut taken: HashSet<String> = names.cloned().collect();
+    for (id, func) in &module.functions {
         check_name(&func.name, func.loc)?;
-        write_signature(&mut out, module, func);
-        if !func.is_declaration() {
-            cfg.compute(func);
-            let mut writer = Writer { out: &mut out, module, func, cfg: &cfg, result_types: HashMap::new(), steps: 0 };
-            writer.body().map_err(|error| error.in_function(&func.name))?;
+        write_signature(&mut out, func, &func.name, func.attributes.exported);
+        if func.is_declaration() {
+            out.push('\n');
+            continue;
         }
+        let (is_strict, mut inlining) = (survey.is_strict(func), func.attributes.inlining);
+        if survey.needs_wrapper(func) {
+            let mut inner = func.name.clone();
+            while !taken.insert(inner.clone()) {
+                inner += ".body";
+            }
+            out.push_str(" noinline");
+            modes::write_wrapper(&mut out, module, id, &inner, is_strict);
+            write_signature(&mut out, func, &inner, false);
+            inlining = Inlining::Never;
+        }
+        out.push_str(if is_strict { " strictfp" } else { "" });
+        write_attributes(&mut out, module, func, inlining);
+        cfg.compute(func);
+        let (out, cfg, result_types) = (&mut out, &cfg, HashMap::new());
+        let mut writer = Writer { out, module, func, cfg, survey, is_strict, switched: None, result_types, steps: 0 };
+        writer.body().map_err(|error| error.in_function(&func.name))?;
     }
     if let Some(version) = module.code_object_version {
         let version = version.saturating_mul(100);
@@ -105,15 +124,15 @@ fn fields(module: &Module, global: &Global) -> Result<Vec<(String, String)>, Err
     Ok(fields)
 }
 
-fn write_signature(out: &mut String, module: &Module, func: &Function) {
+fn write_signature(out: &mut String, func: &Function, name: &str, exported: bool) {
     let said = &func.attributes;
     let start = match func.is_declaration() {
         true => "declare",
-        false if said.exported || said.kernel => "define protected",
+        false if exported || said.kernel => "define protected",
         false => "define internal",
     };
     let convention = if said.kernel { " amdgpu_kernel" } else { "" };
-    put!(out, "\n{start}{convention} {} @{}(", Results(&func.results), Quoted(func.name.as_bytes()));
+    put!(out, "\n{start}{convention} {} @{}(", Results(&func.results), Quoted(name.as_bytes()));
     for (index, param) in func.params.iter().enumerate() {
         put!(out, "{}{}", if index > 0 { ", " } else { "" }, Ty(param.ty));
         if param.ty.addr_space().is_some() && !param.ty.is_vector() {
@@ -135,16 +154,11 @@ fn write_signature(out: &mut String, module: &Module, func: &Function) {
         }
     }
     out.push_str(") convergent nounwind");
-    if func.is_declaration() {
-        out.push('\n');
-    } else {
-        write_attributes(out, module, func);
-    }
 }
 
-fn write_attributes(out: &mut String, module: &Module, func: &Function) {
+fn write_attributes(out: &mut String, module: &Module, func: &Function, inlining: Inlining) {
     let said = &func.attributes;
-    out.push_str(match said.inlining {
+    out.push_str(match inlining {
         Inlining::Auto => "",
         Inlining::Always => " alwaysinline",
         Inlining::Never => " noinline",
@@ -193,6 +207,9 @@ struct Writer<'a> {
     module: &'a Module,
     func: &'a Function,
     cfg: &'a Cfg,
+    survey: &'a Survey,
+    is_strict: bool,
+    switched: Option<Switched>,
     /// The results of each indirect call that has several, as far as they are used.
     result_types: HashMap<Value, Vec<Type>>,
     /// How many steps the current instruction has taken.
@@ -228,9 +245,9 @@ impl<'a> Writer<'a> {
                 self.phis(*block);
             }
             for value in insts(block) {
-                modes::check(self.module, func, value)?;
                 self.instruction(value)?;
             }
+            self.restore_rounding();
             self.terminator(*block);
         }
         self.out.push_str("}\n");
