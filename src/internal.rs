@@ -14,7 +14,9 @@ pub use support::support_table;
 use wavelift_ir::interp::{self, Architecture};
 use wavelift_isa::InstructionSet;
 
-use crate::{Module, Target};
+pub use wavelift_lower::Rules;
+
+use crate::{Compiler, Module, Target};
 
 /// Makes a module of IR that was built or changed directly.
 pub fn from_ir(module: wavelift_ir::Module) -> Module {
@@ -42,4 +44,9 @@ pub fn interpreter_options(target: &Target) -> interp::Options {
         InstructionSet::Gfx1200 => Architecture::Rdna4,
     };
     interp::Options::new(architecture, target.0.wave_size)
+}
+
+/// The optional rules of selection that have fired in any of the compiler's compiles.
+pub fn fired_rules(compiler: &Compiler) -> Rules {
+    compiler.lowerer.fired_rules()
 }

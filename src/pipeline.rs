@@ -26,7 +26,7 @@ pub struct Compiler {
 struct Worker {
     optimizer: Optimizer,
     expander: Expander,
-    lowerer: Lowerer,
+    pub(crate) lowerer: Lowerer,
     allocator: Allocator,
     emitter: Emitter,
     stopwatch: Stopwatch,

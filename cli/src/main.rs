@@ -9,6 +9,7 @@ mod failure;
 mod files;
 mod fuzz;
 mod llc;
+mod reduce;
 mod run;
 mod source;
 mod targets;
@@ -35,6 +36,7 @@ enum Command {
     Explain(explain::Args),
     Disasm(disasm::Args),
     Fuzz(fuzz::Args),
+    Reduce(reduce::Args),
     Targets(targets::Args),
     Completions(completions::Args),
 }
@@ -64,6 +66,7 @@ fn run(command: Command, out: &mut impl Write) -> Result<(), Failure> {
         Command::Explain(args) => explain::run(&args, out),
         Command::Disasm(args) => disasm::run(&args, out),
         Command::Fuzz(args) => fuzz::run(&args, out),
+        Command::Reduce(args) => reduce::run(&args, out),
         Command::Targets(args) => targets::run(&args, out),
         Command::Completions(args) => completions::run(&args, Cli::command(), out),
     }

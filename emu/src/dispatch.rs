@@ -82,7 +82,9 @@ impl CodeObject {
             text: dispatch.program.text(offset),
             cycle,
         };
+        let steps = dispatch.program.steps.iter().flat_map(|step| [Some(step), step.partner.as_deref()]);
         Ok(Outcome {
+            opcodes: steps.flatten().map(|step| step.op()).collect(),
             trace: dispatch.trace.iter().map(executed).collect(),
             buffers: dispatch.memory.into_buffers(),
             instructions: dispatch.instructions,

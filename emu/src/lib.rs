@@ -76,6 +76,8 @@ pub struct Outcome {
     pub instructions: u64,
     /// The cycle model's count, summed over waves. It ranks code, and is no time.
     pub cycles: u64,
+    /// The opcode of each instruction that was executed at least once.
+    pub opcodes: Vec<wavelift_isa::Op>,
     /// What the first wave ran, if [`Settings::trace`] asks.
     pub trace: Vec<Executed>,
 }

@@ -8,8 +8,6 @@ use wavelift_ir::interp::{self, Finished, Inexact};
 
 use crate::Case;
 
-const INTERPRETER_STEPS: u64 = 200_000;
-
 /// The results that the IR allows.
 #[derive(Clone, Debug)]
 pub struct Expected(Finished);
@@ -62,11 +60,15 @@ impl Expected {
         let launch = interp::Launch { kernel, grid, block, dynamic_lds, args: &args.collect::<Vec<_>>() };
         let options = interp::Options {
             seed,
-            max_steps: INTERPRETER_STEPS,
+            max_steps: case.max_steps,
             leeway: true,
             ..wavelift::internal::interpreter_options(&case.target)
         };
         interp::run(&case.module, &launch, &options).map(Expected)
+    }
+
+    pub(crate) fn steps(&self) -> u64 {
+        self.0.steps
     }
 
     /// One of the allowed results.

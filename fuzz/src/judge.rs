@@ -1,98 +1,192 @@
-//! Compares what the interpreter says of a case with what its code does.
+//! Compares what the interpreter says of a case with what code for it does.
 
 use std::cell::RefCell;
+use std::fmt;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::Once;
+use std::sync::{Arc, Mutex, Once};
+use std::time::Instant;
 
-use wavelift::{Compiler, Options, internal};
-use wavelift_emu::{Error, Settings};
+use wavelift::{Compiled, Compiler, Options, internal};
+use wavelift_emu::{CodeObject, Error, Fault, FaultKind, Launch, Settings};
 
-use crate::{Case, Expected};
+use crate::{Case, Expected, Reached, lock};
 
-/// Far more than the code for the interpreter's limit of steps needs, even if each is a long division.
-const EMULATOR_STEPS: u64 = 2_000_000;
+/// Far more machine instructions than one step of the interpreter needs on average.
+const STEPS_PER_INTERPRETER_STEP: u64 = 10;
+
+/// Which compiler made the code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Backend {
+    Wavelift,
+    Llvm,
+}
+
+impl fmt::Display for Backend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if *self == Backend::Llvm { "LLVM" } else { "wavelift" })
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Verdict {
     Agrees,
-    /// The kernel has no single meaning, or runs too long, so nothing can be said of its code.
-    Undefined(String),
-    /// The compiler refused or panicked.
+    /// Nothing can be said of the code: the kernel has no single meaning or runs too long, LLVM IR cannot express it,
+    /// or LLVM's code is beyond the emulator.
+    NotCompared(String),
+    /// The compiler refused or crashed.
     NotCompiled(String),
-    /// The emulator saw something illegal. Failures with one `cause` are likely to be one bug.
+    Hangs,
+    /// The emulator saw something illegal. Failures with one `symptom` are likely to be one bug.
     Faults {
-        cause: String,
+        symptom: String,
         message: String,
     },
-    Differs(String),
+    Differs {
+        message: String,
+        /// The buffers, with what is wrong put right.
+        corrected: Vec<Vec<u8>>,
+    },
 }
 
 impl Verdict {
     /// For a failure, what it has in common with others of its kind.
-    pub fn cause(&self) -> Option<String> {
-        let without_numbers = |text: &str| text.lines().next().unwrap_or("").replace(|c: char| c.is_ascii_digit(), "");
+    pub fn symptom(&self) -> Option<String> {
         match self {
-            Verdict::Agrees | Verdict::Undefined(_) => None,
+            Verdict::Agrees | Verdict::NotCompared(_) => None,
             Verdict::NotCompiled(message) => Some(without_numbers(message)),
-            Verdict::Faults { cause, .. } => Some(without_numbers(cause)),
-            Verdict::Differs(_) => Some("wrong result".into()),
+            Verdict::Hangs => Some(self.message().into()),
+            Verdict::Faults { symptom, .. } => Some(symptom.clone()),
+            Verdict::Differs { .. } => Some("wrong result".into()),
         }
     }
 
     pub fn message(&self) -> &str {
         match self {
             Verdict::Agrees => "the results agree",
-            Verdict::Undefined(message) | Verdict::NotCompiled(message) | Verdict::Differs(message) => message,
-            Verdict::Faults { message, .. } => message,
+            Verdict::Hangs => "the compiler hangs",
+            Verdict::NotCompared(message) | Verdict::NotCompiled(message) => message,
+            Verdict::Faults { message, .. } | Verdict::Differs { message, .. } => message,
         }
     }
+
+    /// Whether the kernel ran to its end both ways.
+    pub(crate) fn is_compared(&self) -> bool {
+        matches!(self, Verdict::Agrees | Verdict::Differs { .. })
+    }
+}
+
+/// The first line, with `N` for each number.
+pub(crate) fn without_numbers(text: &str) -> String {
+    let (mut rest, mut out) = (text.lines().next().unwrap_or(""), String::new());
+    while let Some(start) = rest.find(|c: char| c.is_ascii_digit()) {
+        let (before, number) = rest.split_at(start);
+        out.extend([before, "N"]);
+        rest = match number.strip_prefix("0x") {
+            Some(digits) => digits.trim_start_matches(|c: char| c.is_ascii_hexdigit()),
+            None => number.trim_start_matches(|c: char| c.is_ascii_digit()),
+        };
+    }
+    out + rest
 }
 
 /// Keeps one compiler for all its cases, so that what one compile leaves behind is tested too.
 #[derive(Default)]
 pub struct Judge {
     compiler: Compiler,
+    /// While a compile runs, when it began. Another thread watches this for hangs.
+    pub(crate) compiling_since: Arc<Mutex<Option<Instant>>>,
+    pub(crate) reached: Reached,
+}
+
+/// What is learnt of a case that compiles and has a meaning.
+pub(crate) struct Examined {
+    pub expected: Expected,
+    pub machine_instructions: usize,
+    pub verdict: Verdict,
 }
 
 impl Judge {
+    /// Judges wavelift's code.
     pub fn compare(&mut self, case: &Case) -> Verdict {
-        self.first_problem(case).err().unwrap_or(Verdict::Agrees)
+        self.examine(case).map_or_else(|verdict| verdict, |examined| examined.verdict)
     }
 
-    fn first_problem(&mut self, case: &Case) -> Result<(), Verdict> {
-        wavelift_ir::verify(&case.module).map_err(|error| Verdict::Undefined(error.to_string()))?;
-        let code = self.compile(case).map_err(Verdict::NotCompiled)?;
-        let expected = interpret(case, 0).map_err(Verdict::Undefined)?;
-        let outcome = emulate(case, &code, &expected);
-        if outcome.is_err() && interpret(case, 1).map_err(Verdict::Undefined)? != expected {
-            return Err(Verdict::Undefined("the result depends on memory that was never written".into()));
-        }
-        outcome
+    pub(crate) fn examine(&mut self, case: &Case) -> Result<Examined, Verdict> {
+        verify(case)?;
+        let compiled = self.compile(case).map_err(Verdict::NotCompiled)?;
+        let expected = interpret(case, 0)?;
+        let verdict = match CodeObject::load(&compiled.bytes) {
+            Ok(code) => run(case, Backend::Wavelift, &code, &case.launch, &expected, &mut self.reached),
+            Err(error) => Verdict::NotCompiled(error.to_string()),
+        };
+        let machine_instructions = compiled.kernels.iter().map(|kernel| kernel.instructions as usize).sum();
+        Ok(Examined { expected, machine_instructions, verdict })
     }
 
-    fn compile(&mut self, case: &Case) -> Result<Vec<u8>, String> {
+    fn compile(&mut self, case: &Case) -> Result<Compiled, String> {
         let mut options = Options::default();
         options.stress = case.stress;
+        *lock(&self.compiling_since) = Some(Instant::now());
         let compiled =
             catching(|| self.compiler.compile(internal::from_ir(case.module.clone()), &case.target, &options));
-        let compiled = compiled.inspect_err(|_| self.compiler = Compiler::default())?;
-        compiled.map(|compiled| compiled.bytes).map_err(|error| error.to_string())
+        *lock(&self.compiling_since) = None;
+        self.reached.rules |= internal::fired_rules(&self.compiler);
+        compiled.inspect_err(|_| self.compiler = Compiler::default())?.map_err(|error| error.message().into())
     }
 }
 
-pub(crate) fn interpret(case: &Case, seed: u64) -> Result<Expected, String> {
-    catching(|| Expected::of(case, seed))?.map_err(|error| error.to_string())
+pub(crate) fn verify(case: &Case) -> Result<(), Verdict> {
+    wavelift_ir::verify(&case.module).map_err(|error| Verdict::NotCompared(error.to_string()))
 }
 
-fn emulate(case: &Case, code: &[u8], expected: &Expected) -> Result<(), Verdict> {
-    let settings = Settings { step_limit: EMULATOR_STEPS, ..Settings::default() };
-    let plain = |message: String| Verdict::Faults { cause: message.clone(), message };
-    let outcome = catching(|| wavelift_emu::run(code, &case.launch, &settings)).map_err(plain)?;
-    let outcome = outcome.map_err(|error| match error {
-        Error::Fault(fault) => Verdict::Faults { cause: format!("{:?}", fault.kind), message: fault.to_string() },
-        _ => plain(error.to_string()),
-    })?;
-    expected.difference(&outcome.buffers).map_or(Ok(()), |difference| Err(Verdict::Differs(difference.to_string())))
+/// `seed` chooses the garbage in memory that was never written.
+pub(crate) fn interpret(case: &Case, seed: u64) -> Result<Expected, Verdict> {
+    let expected = catching(|| Expected::of(case, seed).map_err(|error| error.to_string()));
+    expected.flatten().map_err(Verdict::NotCompared)
+}
+
+/// Judges `code`, in which `launch` names the case's kernel.
+pub(crate) fn run(
+    case: &Case,
+    backend: Backend,
+    code: &CodeObject,
+    launch: &Launch,
+    expected: &Expected,
+    reached: &mut Reached,
+) -> Verdict {
+    let settings = Settings { step_limit: STEPS_PER_INTERPRETER_STEP * case.max_steps, ..Settings::default() };
+    let plain = |message: String| Verdict::Faults { symptom: without_numbers(&message), message };
+    let failure = match catching(|| code.run(launch, &settings)) {
+        Ok(Ok(outcome)) => {
+            reached.add_opcodes(&outcome.opcodes);
+            let Some(difference) = expected.difference(&outcome.buffers) else { return Verdict::Agrees };
+            Verdict::Differs { message: difference.to_string(), corrected: expected.closest_to(&outcome.buffers) }
+        }
+        // Wavelift must keep to what the emulator knows, and LLVM need not.
+        Ok(Err(Error::Fault(fault))) if backend == Backend::Llvm && fault.kind == FaultKind::Instruction => {
+            return Verdict::NotCompared(fault.message);
+        }
+        Err(panic) if backend == Backend::Llvm => return Verdict::NotCompared(panic),
+        Ok(Err(Error::Fault(fault))) => Verdict::Faults { symptom: symptom(&fault), message: fault.to_string() },
+        Ok(Err(error)) => plain(error.to_string()),
+        Err(panic) => plain(panic),
+    };
+    match interpret(case, 1) {
+        Ok(other) if other == *expected => failure,
+        _ => Verdict::NotCompared("the result depends on memory that was never written".into()),
+    }
+}
+
+fn symptom(fault: &Fault) -> String {
+    let rule = fault.message.split(" after `").next().and_then(|rule| rule.split(" since ").next());
+    match fault.kind {
+        FaultKind::Hazard => format!("hazard: {}", without_numbers(rule.unwrap_or(""))),
+        FaultKind::MissingWait => "missing wait".into(),
+        FaultKind::Register => "a register that the wave does not own".into(),
+        FaultKind::Memory => "illegal memory access".into(),
+        _ => without_numbers(&fault.message),
+    }
 }
 
 thread_local! {
@@ -101,7 +195,7 @@ thread_local! {
 }
 
 /// Turns a panic into its place and message, and prints nothing. Panics elsewhere are reported as before.
-fn catching<T>(run: impl FnOnce() -> T) -> Result<T, String> {
+pub(crate) fn catching<T>(run: impl FnOnce() -> T) -> Result<T, String> {
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {
         let previous = panic::take_hook();

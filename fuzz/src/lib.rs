@@ -1,18 +1,38 @@
-//! Differential fuzzing: random kernels run in the IR interpreter and, compiled, in the emulator.
+//! Differential fuzzing: random kernels run in the IR interpreter and, compiled by wavelift and by LLVM, in the emulator.
 //!
-//! A seed gives a [`Case`], a [`Judge`] compares it, [`reduce`] shrinks one that fails, and a [`Campaign`] does all
-//! that for a range of seeds. `docs/fuzzing.md` describes the kernels.
+//! A seed gives a [`Case`]. A [`Judge`] compares wavelift's code for it, and [`Llvm`] LLVM's. A [`Failure`] can be
+//! reduced and saved, and a [`Campaign`] does all that for a range of seeds. `docs/fuzzing.md` describes the kernels.
 
 mod campaign;
 mod case;
 mod compare;
+mod edit;
+mod folder;
 mod generate;
+mod given;
 mod judge;
+mod llvm;
+mod reached;
 mod reduce;
+mod signature;
+mod summary;
 mod tidy;
+mod triage;
 
-pub use campaign::{Campaign, Finding, Summary};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use campaign::Campaign;
 pub use case::{Case, targets};
 pub use compare::{Certainty, Difference, Expected};
-pub use judge::{Judge, Verdict};
+pub use folder::{Failure, open};
+pub use judge::{Backend, Judge, Verdict};
+pub use llvm::Llvm;
+pub use reached::Reached;
 pub use reduce::reduce;
+pub use signature::Signature;
+pub use summary::{Cause, Finding, Group, Summary, Tally};
+
+/// No update can be left half done, so a poisoned lock is as good as any.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -79,14 +79,38 @@ fn named_function(op: &mut Op) -> Option<&mut FuncId> {
     }
 }
 
-pub fn drop_unused_functions(module: &mut Module) {
-    let mut named = HashSet::new();
-    for func in module.functions.values() {
-        named.extend(live_values(func).into_iter().filter_map(|value| named_function(&mut func.op(value)).copied()));
+/// The functions that the kernel or a variable's initializer leads to.
+pub fn used_functions(module: &Module, kernel: &str) -> HashSet<FuncId> {
+    let symbols = module.globals.values().flat_map(|global| &global.pointers).map(|pointer| Op::Address(pointer.1));
+    let mut work: Vec<FuncId> = symbols.filter_map(|mut op| named_function(&mut op).copied()).collect();
+    work.extend(module.functions.keys().filter(|&id| module.functions[id].name == kernel));
+    let mut used = HashSet::new();
+    while let Some(id) = work.pop() {
+        let func = &module.functions[id];
+        if used.insert(id) && !func.is_declaration() {
+            work.extend(live_values(func).into_iter().filter_map(|value| named_function(&mut func.op(value)).copied()));
+        }
     }
-    let functions = std::mem::take(&mut module.functions).into_iter();
-    let kept = functions.filter(|(id, func)| func.attributes.kernel || named.contains(id));
+    used
+}
+
+/// Empties the functions that are not used, which leaves the others their numbers.
+pub fn empty_unused_functions(module: &mut Module, kernel: &str) {
+    let used = used_functions(module, kernel);
+    for (_, func) in module.functions.iter_mut().filter(|(id, _)| !used.contains(id)) {
+        *func = Function::new(std::mem::take(&mut func.name), Vec::new(), Vec::new(), Default::default());
+    }
+}
+
+pub fn drop_unused_functions(module: &mut Module, kernel: &str) {
+    let used = used_functions(module, kernel);
+    let kept = std::mem::take(&mut module.functions).into_iter().filter(|(id, _)| used.contains(id));
     let renamed: HashMap<FuncId, FuncId> = kept.map(|(id, func)| (id, module.functions.push(func))).collect();
+    for (_, symbol, _) in module.globals.values_mut().flat_map(|global| &mut global.pointers) {
+        if let Symbol::Function(id) = symbol {
+            *id = renamed[id];
+        }
+    }
     for inst in module.functions.values_mut().flat_map(|func| func.values.values_mut()) {
         if let Some(id) = named_function(&mut inst.op) {
             match renamed.get(id) {

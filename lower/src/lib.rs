@@ -18,6 +18,7 @@ pub use abi::Linkage;
 pub use call_modes::CallModes;
 pub use expand::Expander;
 pub use policy::{Contract, Decision, FpOptions};
+pub use select::Rules;
 
 /// Takes expanded functions to machine IR in SSA form, and keeps its buffers from one to the next.
 #[derive(Default)]
@@ -52,6 +53,11 @@ impl Lowerer {
     /// Starts or stops recording the floating-point decisions of selection, and gives those recorded so far.
     pub fn record_decisions(&mut self, record: bool) -> Vec<Decision> {
         std::mem::replace(&mut self.selection.decisions, record.then(Vec::new)).unwrap_or_default()
+    }
+
+    /// The optional rules of selection that have fired since this was made.
+    pub fn fired_rules(&self) -> Rules {
+        self.selection.fired
     }
 
     /// Orders the instructions of each block.

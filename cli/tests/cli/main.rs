@@ -2,6 +2,7 @@
 
 mod debug_info;
 mod explain;
+mod fuzz;
 mod input;
 mod limits;
 mod names;

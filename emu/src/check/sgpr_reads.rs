@@ -55,6 +55,11 @@ impl SgprReads {
             return next.hazard(writer as usize, &format!("`s_wait_alu` with {field}(0)"));
         }
 
+        // LLVM, the only source for this hazard, never waits for the return address that a call writes.
+        if step.op() == Op::SSwappcB64 {
+            return Ok(());
+        }
+
         if step.unit == Unit::Valu {
             const EVEN: u128 = u128::MAX / 3;
             self.cached |= 3 * ((read | read >> 1) & EVEN);

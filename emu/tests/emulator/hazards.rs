@@ -95,6 +95,12 @@ fn each_workaround_is_needed() {
 }
 
 #[test]
+fn a_return_address_needs_no_wait() {
+    let call = "s_getpc_b64 s[6:7]\n s_add_u32 s6, s6, 12\n s_addc_u32 s7, s7, 0\n s_swappc_b64 s[4:5], s[6:7]";
+    kernel("gfx1201", &format!("v_mov_b32 v3, s4\n {call}\n s_mov_b32 s8, s4")).run(32, &[0; 2]);
+}
+
+#[test]
 fn a_hazard_belongs_to_its_targets() {
     kernel("gfx942:xnack-", "s_load_dword s4, s[2:3], 0\n s_load_dword s2, s[2:3], 4").run(32, &[0; 2]);
     kernel("gfx1201", "v_rcp_f32 v3, v0\n v_mov_b32 v4, v3").run(32, &[]);

@@ -1,7 +1,6 @@
 //! What the libFuzzer targets share.
 
-use wavelift::ir::Module;
-use wavelift::{Compiler, Emit, ErrorKind, Options};
+use wavelift::{Compiler, Emit, ErrorKind, Module, Options};
 
 /// Takes a module that was read through the rest of the compiler. It may be refused, but never with an internal error.
 ///

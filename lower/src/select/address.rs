@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use wavelift_ir::{self as ir, BinaryOp, CastOp, Flags, Intrinsic, Value};
 use wavelift_isa::{Features, Space};
 
-use super::{Selector, Src};
+use super::{Rules, Selector, Src};
 
 /// The parts of an address that an instruction adds up.
 #[derive(Clone, Copy, Debug, Default)]
@@ -105,12 +105,14 @@ impl Selector<'_> {
         let near = offset.wrapping_sub(start).rem_euclid(end - start + 1) + start;
         let far = offset.wrapping_sub(near);
         if let Some(&sum) = self.buffers.far_bases.get(&(base, far)) {
+            self.note(Rules::SHARED_FAR_OFFSET);
             return (sum, near as i32);
         }
         let sum = match base {
             Src::Two(..) => self.add64(base, Src::imm64(far as u64)),
             _ => self.add32(base, Src::imm(far as u32)),
         };
+        self.note(Rules::FAR_OFFSET);
         self.buffers.far_bases.insert((base, far), sum);
         (sum, near as i32)
     }
@@ -148,6 +150,7 @@ impl Selector<'_> {
             && (self.src(added).is_vector() || self.can_fold(whole))
         {
             let (inner, more) = self.split_constant64(inner, Flags::empty());
+            self.note(Rules::OFFSET_REGISTER);
             (base, register, offset) = (inner, self.src(added).low(), offset.wrapping_add(more));
         }
         let (mut src, start) = self.within_arguments(base).unwrap_or_else(|| (self.src(base), 0));

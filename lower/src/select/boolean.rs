@@ -3,7 +3,7 @@
 use wavelift_ir::{self as ir, BinaryOp, CastOp, IntCond, Type, Value};
 use wavelift_isa::{Comparer, Condition, Data, Op};
 
-use super::{Content, Result, Selector, Src, Word, Words};
+use super::{Content, Result, Rules, Selector, Src, Word, Words};
 
 #[derive(Clone, Copy)]
 pub(super) enum MaskOp {
@@ -105,6 +105,7 @@ impl Selector<'_> {
             BinaryOp::Xor => {
                 let mask = match (self.mask(args[0]), self.mask(args[1])) {
                     (_, b) if b == self.constant_mask(true) && is_compare && self.can_fold(args[0]) => {
+                        self.note(Rules::INVERTED_COMPARE);
                         self.compare(args[0], true)?
                     }
                     (a, b) => self.mask_op(MaskOp::Xor, a, b),

@@ -3,7 +3,7 @@
 use wavelift_ir::Value;
 use wavelift_isa::{Data, Dpp16, Flags, Form, Inst, Mods, Op, Operand, VReg};
 
-use super::{Selector, Src, Word};
+use super::{Rules, Selector, Src, Word};
 
 /// How many moves may wait for their user. A reduction has one for each value that it works on at a time.
 const REMEMBERED: usize = 64;
@@ -70,6 +70,7 @@ impl Selector<'_> {
         } else {
             return false;
         }
+        self.note(Rules::DPP_OPERAND);
         self.buffers.dpp_moves.remove(index);
         (inst.op, inst.srcs[0], inst.srcs[1]) = (op, source, Operand::Virt(other));
         inst.mods = Mods { form: Form::Dpp16, control: control.pack(), ..mods };

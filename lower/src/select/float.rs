@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use wavelift_ir::{self as ir, BinaryOp, CastOp, FloatOp, Intrinsic, Rounding, Scalar, Type, Value};
 use wavelift_isa::{Comparer, Condition, Data, HardwareRegister, Mods, Op, Operand};
 
-use super::{Content, Result, Selector, Src};
+use super::{Content, Result, Rules, Selector, Src};
 use crate::modes::mode_need;
 
 /// One source of a [`Plan`].
@@ -282,6 +282,7 @@ impl Selector<'_> {
                 (self.word_of(source, 0), offset)
             }
         };
+        self.note(Rules::BYTE_CONVERSION);
         let op = [Op::VCvtF32Ubyte0, Op::VCvtF32Ubyte1, Op::VCvtF32Ubyte2, Op::VCvtF32Ubyte3][offset as usize / 8];
         Some(self.alu(op, &[word.into()]))
     }

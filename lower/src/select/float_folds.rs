@@ -4,7 +4,7 @@ use wavelift_ir::{self as ir, CastOp, FloatOp, Rounding, Type, Value};
 use wavelift_isa::{Flags, Form, Op};
 
 use super::float::{Input, Plan, by_type};
-use super::{Selector, Word};
+use super::{Rules, Selector, Word};
 use crate::policy::{Case, Verdict};
 
 const ONE: u32 = 0x3f80_0000;
@@ -64,7 +64,7 @@ impl<'a> Selector<'a> {
             ir::Op::Float(op @ (FloatOp::Min | FloatOp::Max)) => self.bounded_plan(value, op),
             ir::Op::Float(FloatOp::Mul) => {
                 let (plan, verdict) = self.scaled_plan(value)?;
-                self.decide("omod", value, verdict).then_some(plan)
+                self.decide("omod", value, verdict).then_some(plan).inspect(|_| self.note(Rules::OUTPUT_SCALE))
             }
             _ => None,
         }
@@ -90,9 +90,11 @@ impl<'a> Selector<'a> {
             });
             let producer = producer.flatten().filter(|plan| self.takes_output_modifier(plan, ty).0);
             let max = by_type(ty, &[Op::VMaxF16, Op::VMaxF32, Op::VMaxF64, Op::VPkMaxF16])?;
+            self.note(if producer.is_some() { Rules::CLAMP_IN_PRODUCER } else { Rules::CLAMP });
             return Some(Plan { clamp: true, ..producer.unwrap_or_else(|| Plan::new(value, max, &[x, x])) });
         }
         let median = by_type(ty, &[Op::VMed3F16, Op::VMed3F32]).filter(|_| case.nan_gives_low_bound(min_is_last))?;
+        self.note(Rules::FLOAT_MEDIAN);
         Some(Plan::new(value, median, &[x, first, last]))
     }
 
@@ -121,22 +123,25 @@ impl<'a> Selector<'a> {
         else {
             return None;
         };
-        [(a, b), (b, a)].into_iter().find_map(|(inner, other)| {
-            let ir::Op::Float(first) = self.func.op(inner) else { return None };
-            let choices = match (first, outer) {
-                (Min, Min) => [Op::VMin3F16, Op::VMin3F32],
-                (Max, Max) => [Op::VMax3F16, Op::VMax3F32],
-                (Min, Max) => [Op::VMinmaxF16, Op::VMinmaxF32],
-                (Max, Min) => [Op::VMaxminF16, Op::VMaxminF32],
-                (Minimum, Minimum) => [Op::VMinimum3F16, Op::VMinimum3F32],
-                (Maximum, Maximum) => [Op::VMaximum3F16, Op::VMaximum3F32],
-                _ => return None,
-            };
-            let op = by_type(self.func.ty(value), &choices).filter(|&op| self.target.has(op))?;
-            let args = [self.args(inner)[0], self.args(inner)[1], other];
-            // A chain is folded two links at a time.
-            (self.can_absorb(value, inner) && !self.slot(inner).is_folded).then(|| Plan::new(value, op, &args))
-        })
+        [(a, b), (b, a)]
+            .into_iter()
+            .find_map(|(inner, other)| {
+                let ir::Op::Float(first) = self.func.op(inner) else { return None };
+                let choices = match (first, outer) {
+                    (Min, Min) => [Op::VMin3F16, Op::VMin3F32],
+                    (Max, Max) => [Op::VMax3F16, Op::VMax3F32],
+                    (Min, Max) => [Op::VMinmaxF16, Op::VMinmaxF32],
+                    (Max, Min) => [Op::VMaxminF16, Op::VMaxminF32],
+                    (Minimum, Minimum) => [Op::VMinimum3F16, Op::VMinimum3F32],
+                    (Maximum, Maximum) => [Op::VMaximum3F16, Op::VMaximum3F32],
+                    _ => return None,
+                };
+                let op = by_type(self.func.ty(value), &choices).filter(|&op| self.target.has(op))?;
+                let args = [self.args(inner)[0], self.args(inner)[1], other];
+                // A chain is folded two links at a time.
+                (self.can_absorb(value, inner) && !self.slot(inner).is_folded).then(|| Plan::new(value, op, &args))
+            })
+            .inspect(|_| self.note(Rules::THREE_WAY_MIN_MAX))
     }
 
     /// The f16 that `value` widens in the mode of `user`, signs aside.
@@ -177,6 +182,7 @@ impl<'a> Selector<'a> {
             ir::Op::Float(FloatOp::Mul) => [a, b, Input::Bits(NEGATIVE_ZERO)],
             _ => [a, b, Input::Value(args[2])],
         };
+        self.note(Rules::MIXED_PRECISION);
         Some(Plan { inputs: inputs.into(), ..Plan::new(value, Op::VFmaMixF32, &[]) })
     }
 
@@ -209,6 +215,7 @@ impl<'a> Selector<'a> {
                 _ => None,
             };
             if let Some(op) = both.filter(|&op| self.target.has(op)) {
+                self.note(Rules::PAIRED_CONVERSION);
                 let inputs = [other.inputs[0], plan.inputs[0]].into_iter().collect();
                 return Some(self.emit_plan(&Plan { op, inputs, ..plan })[0].word());
             }

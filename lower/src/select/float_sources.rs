@@ -4,7 +4,7 @@ use wavelift_ir::{self as ir, FloatOp, Type, Value};
 use wavelift_isa::{Data, Errata, Features, Flags, Form, Inst, Mods, Op, Operand, Sdwa, Select, Unused};
 
 use super::float::{Input, Plan};
-use super::{Selector, Src, Word};
+use super::{Rules, Selector, Src, Word};
 
 /// The `op_sel` bit of the result.
 const RESULT_HALF: u8 = 8;
@@ -89,6 +89,7 @@ impl Selector<'_> {
         if !self.takes_halves(plan.op, sources.mods) && !self.select_by_sdwa(plan.op, &mut sources) {
             return None;
         }
+        self.note(Rules::HIGH_HALF_RESULT);
         let old = self.vgprs(low.into());
         let result = self.alu_with(plan.op, &sources.srcs[..sources.count], sources.mods)[0];
         self.last().old = old;
@@ -104,6 +105,7 @@ impl Selector<'_> {
         };
         let Some((index, bits)) = (0..sources.count).find_map(needs_registers) else { return };
         if let Some(&shared) = self.buffers.doubles.get(&bits) {
+            self.note(Rules::SHARED_DOUBLE);
             sources.srcs[index] = shared;
         } else if self.open_loops.is_empty() {
             let [low, high] =
@@ -128,6 +130,7 @@ impl Selector<'_> {
         let part = |bit: u8| if mods.op_sel & bit != 0 { Select::Word1 } else { Select::Dword };
         let unused = if mods.op_sel & RESULT_HALF != 0 { Unused::Preserve } else { Unused::Pad };
         let sdwa = Sdwa { dst: part(RESULT_HALF), unused, srcs: [part(1), part(2)], sign_extend: [false; 2] };
+        self.note(Rules::SDWA_HALVES);
         (mods.form, mods.control, mods.op_sel) = (Form::Sdwa, sdwa.pack(), 0);
         true
     }
@@ -270,6 +273,7 @@ impl Selector<'_> {
 
     /// Two VGPRs and a literal, where VOP3 could not hold that.
     fn fma_with_literal(&mut self, op: Op, srcs: [Src; 3]) -> Src {
+        self.note(Rules::LITERAL_FMA);
         let srcs = srcs.map(|src| src.constant().map_or_else(|| self.vgprs(src), |bits| Operand::Literal(bits as u32)));
         let result = self.new_vreg(true);
         self.push(Inst::new(op, &[Operand::Virt(result)], &srcs)).mods.form = Form::Short;

@@ -3,7 +3,7 @@
 use wavelift_ir::{self as ir, BinaryOp, CastOp, Type, Value};
 use wavelift_isa::{Access, Features, Form, Kind, Mods, Op, Operand, Part, Space, VReg};
 
-use super::{Selector, Src, Word};
+use super::{Rules, Selector, Src, Word};
 
 /// How deep a tree of packed integer operations may be.
 const MAX_DEPTH: u32 = 8;
@@ -54,7 +54,10 @@ impl Selector<'_> {
     pub(super) fn integer_pair(&mut self, low: Value, high: Value) -> Option<Word> {
         let is_computed = matches!(self.func.op(self.under_casts(high)), ir::Op::Binary(_));
         let is_vector = self.word_of(high, 0).is_vector();
-        (is_computed && is_vector).then(|| self.packed_integers([low, high], MAX_DEPTH)).flatten()
+        (is_computed && is_vector)
+            .then(|| self.packed_integers([low, high], MAX_DEPTH))
+            .flatten()
+            .inspect(|_| self.note(Rules::PACKED_INTEGERS))
     }
 
     /// The value that has the same low 16 bits.

@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 use wavelift_ir::{BinaryOp, Value};
 use wavelift_isa::{Inst, Op, Operand};
 
-use super::{Selector, Src, Word, Words};
+use super::{Rules, Selector, Src, Word, Words};
 
 /// Selects are as cheap for fewer words, and more are too many to keep in consecutive registers.
 const RELATIVE_WORDS: RangeInclusive<usize> = 9..=32;
@@ -45,6 +45,7 @@ impl Selector<'_> {
 
     fn indexed_read(&mut self, words: &[Word], number: Operand) -> Word {
         let (array, (def, read)) = (self.registers(words, true), self.new_registers(1, true));
+        self.note(Rules::INDEXED_READ);
         self.push(Inst::new(Op::IndexedRead, &[def], &[array, number]));
         read[0]
     }

@@ -4,7 +4,7 @@ use wavelift_ir::{self as ir, BinaryOp, CastOp, Flags, Overflow, Type, UnaryOp, 
 use wavelift_isa::{Mods, Op};
 
 use super::boolean::MaskOp;
-use super::{Content, Result, Selector, Src};
+use super::{Content, Result, Rules, Selector, Src};
 
 /// `outer(inner(a, b), c)` as one vector instruction on `(a, b, c)`.
 const FUSED: [(BinaryOp, BinaryOp, Op); 12] = {
@@ -114,6 +114,7 @@ impl<'a> Selector<'a> {
             (ir::Op::Binary(BinaryOp::And), &[inner, mask])
                 if self.constant(mask).is_some_and(|mask| mask & used == used) =>
             {
+                self.note(Rules::UNMASKED_SHIFT);
                 self.src(inner).low()
             }
             _ => self.src(amount).low(),
@@ -173,6 +174,7 @@ impl<'a> Selector<'a> {
         let (offset, width) =
             if op == BinaryOp::And { (inner, outer.count_ones()) } else { (outer.checked_sub(inner)?, 32 - outer) };
         let source = self.src(source);
+        self.note(Rules::BIT_FIELD);
         Some(self.bit_field(source, offset, width, op == BinaryOp::AShr))
     }
 
@@ -196,6 +198,7 @@ impl<'a> Selector<'a> {
             };
             let srcs: [Src; 2] = self.srcs(&[first, second]);
             if !srcs.iter().any(|src| src.is_vector()) {
+                self.note(Rules::SCALAR_FUSION);
                 return Some(self.alu(fused, &srcs));
             }
         }
@@ -215,11 +218,13 @@ impl<'a> Selector<'a> {
     fn vector_special(&mut self, value: Value, op: BinaryOp, x: Value, y: Value) -> Option<Src> {
         if op == BinaryOp::Mul {
             if let Some(multiply) = self.multiply24(x, y, [Op::VMulU32U24, Op::VMulI32I24]) {
+                self.note(Rules::MULTIPLY_24);
                 return Some(self.alu_on(multiply, [x, y]));
             }
             // A full multiplication runs at a quarter of the rate.
             let power = self.constant(y)?.checked_sub(1).filter(|rest| rest.is_power_of_two())?;
             let x = self.src(x);
+            self.note(Rules::MULTIPLY_BY_SHIFT);
             return Some(self.alu(Op::VLshlAddU32, &[x, Src::imm(power.ilog2()), x]));
         }
         if let Some(result) = self.field_extraction(op, x, y).or_else(|| self.median(op, x, y)) {
@@ -244,6 +249,7 @@ impl<'a> Selector<'a> {
                 .iter()
                 .find(|&&(outer, first, fused)| applies(outer) && first == inner_op && self.target.has(fused));
             if let (Some(&(.., fused)), Some([a, b])) = (rule, self.foldable_vector(inner, inner_op)) {
+                self.note(Rules::VECTOR_FUSION);
                 return Some(self.alu_on(fused, [a, b, other]));
             }
         }
@@ -266,6 +272,7 @@ impl<'a> Selector<'a> {
     fn multiply_add(&mut self, product: Value, addend: Value) -> Option<Src> {
         let [x, y] = self.foldable_vector(product, BinaryOp::Mul)?;
         let op = self.multiply24(x, y, [Op::VMadU32U24, Op::VMadI32I24])?;
+        self.note(Rules::MULTIPLY_ADD_24);
         Some(self.alu_on(op, [x, y, addend]))
     }
 
@@ -278,6 +285,7 @@ impl<'a> Selector<'a> {
         }
         // A sign-extended bit is minus the bit.
         let op = if subtracts == (cast == CastOp::ZExt) { Op::VSubCoCiU32 } else { Op::VAddCoCiU32 };
+        self.note(Rules::CARRY_IN);
         let srcs = [self.src(x), Src::ZERO, self.mask(bit)];
         Some(self.alu(op, &srcs))
     }
@@ -294,13 +302,16 @@ impl<'a> Selector<'a> {
         let [source, inner] = self.foldable(x, inner_op)?;
         let rank = |bound| self.constant(bound).map(|bits| bits ^ u64::from(median == Op::VMed3I32) << 31);
         let (low, high) = if matches!(op, BinaryOp::SMin | BinaryOp::UMin) { (inner, y) } else { (y, inner) };
-        (rank(low)? <= rank(high)?).then(|| self.alu_on(median, [source, low, high]))
+        (rank(low)? <= rank(high)?)
+            .then(|| self.alu_on(median, [source, low, high]))
+            .inspect(|_| self.note(Rules::INTEGER_MEDIAN))
     }
 
     /// The spellings of "where `mask` is set the bits of one value, elsewhere those of another".
     fn bit_select(&mut self, op: BinaryOp, inner: Value, other: Value) -> Option<Src> {
         if op == BinaryOp::And {
             let mask = self.negated(inner).filter(|_| self.can_fold(inner))?;
+            self.note(Rules::AND_NOT);
             let srcs = [self.src(mask), Src::ZERO, self.src(other)];
             return Some(self.alu(Op::VBfiB32, &srcs));
         }
@@ -310,6 +321,7 @@ impl<'a> Selector<'a> {
             if let (BinaryOp::Xor, ir::Op::Binary(BinaryOp::Xor), &[a, b]) = (op, self.func.op(rest), self.args(rest))
                 && (a == other || b == other)
             {
+                self.note(Rules::BIT_SELECT_BY_XOR);
                 return Some(self.alu_on(Op::VBfiB32, [mask, if a == other { b } else { a }, other]));
             }
             // (set & mask) | (clear & !mask)
@@ -319,6 +331,7 @@ impl<'a> Selector<'a> {
                 _ => self.negated(value) == Some(mask),
             };
             if let Some((_, clear)) = [(r, s), (s, r)].into_iter().find(|&(complement, _)| complements(complement)) {
+                self.note(Rules::BIT_SELECT);
                 return Some(self.alu_on(Op::VBfiB32, [mask, rest, clear]));
             }
         }

@@ -3,7 +3,7 @@
 use wavelift_ir::{self as ir, BinaryOp, Type, Value};
 use wavelift_isa::{Mods, Op};
 
-use super::{Content, Result, Selector, Src, Word};
+use super::{Content, Result, Rules, Selector, Src, Word};
 
 impl Selector<'_> {
     pub(super) fn fits_u32(&self, value: Value) -> bool {
@@ -75,6 +75,7 @@ impl Selector<'_> {
             }
             let addend = self.src(addend);
             if let Some([a, b]) = self.foldable(scaled, BinaryOp::Mul) {
+                self.note(Rules::MULTIPLY_ADD_64);
                 return self.multiply_add64(a, b, addend);
             }
             let (ir::Op::Binary(BinaryOp::Shl), &[index, by]) = (self.func.op(scaled), self.args(scaled)) else {
@@ -85,10 +86,12 @@ impl Selector<'_> {
             let is_narrow = self.fits_u32(index) || self.fits_i32(index);
             // One multiply-add takes no longer than the extension, the shift and the two additions that it replaces.
             if is_narrow && (has_shift_add || self.can_fold(scaled)) {
+                self.note(Rules::SCALED_INDEX);
                 let op = if self.fits_u32(index) { Op::VMadU64U32 } else { Op::VMadI64I32 };
                 return self.alu(op, &[index_src.low(), Src::imm(1 << by), addend]);
             }
             if has_shift_add {
+                self.note(Rules::SHIFT_ADD_64);
                 return self.alu(Op::VLshlAddU64, &[index_src, Src::imm(by as u32), addend]);
             }
         }

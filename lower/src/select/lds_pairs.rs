@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use wavelift_isa::machine::vregs;
 use wavelift_isa::{Access, Flags, Inst, Kind, Op, Operand, Part, Space, VReg};
 
-use super::{Selector, Src, Word};
+use super::{Rules, Selector, Src, Word};
 
 /// How many instructions back a partner is looked for.
 const WINDOW: usize = 24;
@@ -83,6 +83,7 @@ impl Selector<'_> {
         let is_store = first.op.is(Flags::STORE);
         let Some(op) = (if is_store { Op::store } else { Op::load })(Space::Lds, bytes.into(), part) else { return };
         let alias_set = if first.alias_set == second.alias_set { first.alias_set } else { 0 };
+        self.note(Rules::LDS_PAIR);
         let mut pair = Inst { op, alias_set, ..first }.with_imm(offsets);
         if is_store {
             pair.srcs[2] = second.srcs[1];

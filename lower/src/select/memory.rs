@@ -4,7 +4,7 @@ use wavelift_ir::{self as ir, AddrSpace, CastOp, Flags, Intrinsic, MemFlags, Mem
 use wavelift_isa::{Access, Counters, Inst, Op, Operand, Part, Space};
 
 use super::address::Address;
-use super::{Content, Result, Selector, Src, Word, Words};
+use super::{Content, Result, Rules, Selector, Src, Word, Words};
 
 /// The scalar cache does not see vector stores, so a store could overtake a scalar load of the same memory.
 #[derive(Default)]
@@ -155,6 +155,7 @@ impl Selector<'_> {
         if skew > 0 && skew + bytes > 4 || from_aligned.is_none() && offset % unit != 0 {
             return false;
         }
+        self.note(Rules::SCALAR_LOAD);
         let is_invariant = memory.flags.contains(MemFlags::INVARIANT);
         let (access, alias_set) =
             (if is_invariant { Access::INVARIANT } else { Access::empty() }, self.alias_set_of(pointer));

@@ -30,8 +30,11 @@ mod operands;
 mod ordering;
 mod packing;
 mod pointer;
+mod rules;
 mod wave_control;
 mod words;
+
+use std::cell::Cell;
 
 use cranelift_entity::EntityRef;
 use hashbrown::HashMap;
@@ -40,6 +43,7 @@ use wavelift_ir::{self as ir, CastOp, Error, Loc, Type, Value};
 use wavelift_isa::machine::{self, BlockId};
 use wavelift_isa::{Inst, Target, VReg};
 
+pub use self::rules::Rules;
 use self::words::{Content, Slot, Src, Word, Words};
 use crate::abi::{LdsLayout, Linkage};
 use crate::flow::{Flow, Position};
@@ -64,6 +68,8 @@ pub(crate) struct Buffers {
     /// The 16-bit loads of this block that have one user: their results, ascending, and their places.
     half_loads: Vec<(VReg, usize)>,
     live: Vec<bool>,
+    /// The rules that have fired in the functions so far.
+    pub fired: Rules,
     /// The floating-point decisions so far, if anyone wants them.
     pub decisions: Option<Vec<crate::Decision>>,
 }
@@ -94,6 +100,7 @@ pub(crate) struct Selector<'a> {
     last_matrix_op: Option<wavelift_isa::Op>,
     /// The first error met by a helper that cannot return one.
     error: Option<Error>,
+    fired: Cell<Rules>,
 }
 
 pub(crate) struct Job<'a> {
@@ -133,6 +140,7 @@ pub(crate) fn select(job: Job, buffers: &mut Buffers) -> Result<machine::Functio
         overflow_buffer: Src::None,
         last_matrix_op: None,
         error: None,
+        fired: Cell::default(),
     };
     selector.out.calls.address_taken = linkage.address_taken[id];
     selector.out.calls.volatile = linkage.volatile;
@@ -152,6 +160,7 @@ pub(crate) fn select(job: Job, buffers: &mut Buffers) -> Result<machine::Functio
     if let Some(error) = selector.error {
         return Err(error);
     }
+    selector.buffers.fired |= selector.fired.get();
     dead_code::sweep(&mut selector.out, &mut selector.buffers.live);
     Ok(selector.out)
 }

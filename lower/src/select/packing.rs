@@ -5,7 +5,7 @@ use wavelift_ir::{self as ir, BinaryOp, CastOp, Value};
 use wavelift_isa::Op;
 
 use super::words::word_count;
-use super::{Selector, Src, Word, Words};
+use super::{Rules, Selector, Src, Word, Words};
 
 /// One byte of a word, by its number.
 type Byte = (Word, u32);
@@ -111,6 +111,7 @@ impl Selector<'_> {
             _ if word == high => byte + 4,
             _ => PERM_ZERO,
         };
+        self.note(Rules::BYTE_PERMUTE);
         let selectors = bytes.iter().rev().fold(0, |all, byte| all << 8 | selector(byte));
         self.alu(Op::VPermB32, &[high.into(), low.into(), Src::imm(selectors)]).word()
     }
