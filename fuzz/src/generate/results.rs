@@ -216,6 +216,12 @@ impl Writer<'_> {
             _ => self.float_tree(ty, depth, flags),
         };
         self.store_result(value);
+        // As in interval arithmetic, only the mode tells the two apart.
+        let (inst, args) = (self.b.func.values[value], self.b.func.args(value).to_vec());
+        if matches!(inst.op, Op::Float(Add | Sub | Mul | Div | Fma | Sqrt)) && self.recipe.modes && self.chance(25) {
+            let twin = self.in_some_mode(inst.op, inst.ty, &args, 100);
+            self.store_result(twin);
+        }
     }
 
     /// What the atomic leaves in the row is moved to the results, so that the row stays exact.
