@@ -48,5 +48,5 @@ pub fn interpreter_options(target: &Target) -> interp::Options {
 
 /// The optional rules of selection that have fired in any of the compiler's compiles.
 pub fn fired_rules(compiler: &Compiler) -> Rules {
-    compiler.lowerer.fired_rules()
+    compiler.lowerers().map(|lowerer| lowerer.fired_rules()).collect()
 }

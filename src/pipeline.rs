@@ -26,7 +26,7 @@ pub struct Compiler {
 struct Worker {
     optimizer: Optimizer,
     expander: Expander,
-    pub(crate) lowerer: Lowerer,
+    lowerer: Lowerer,
     allocator: Allocator,
     emitter: Emitter,
     stopwatch: Stopwatch,
@@ -62,6 +62,10 @@ impl Compiler {
         let bytes = job.run(&mut module).map_err(|error| error.located(&module.places))?;
         let pass_times = Stopwatch::sum(job.workers.iter().map(|worker| &worker.stopwatch));
         Ok(job.result.finish(bytes, pass_times))
+    }
+
+    pub(crate) fn lowerers(&self) -> impl Iterator<Item = &Lowerer> {
+        self.workers.iter().map(|worker| &worker.lowerer)
     }
 
     fn workers_for(&mut self, module: &Module, options: &Options) -> &mut [Worker] {

@@ -119,7 +119,11 @@ pub fn of_value(case: &Case, id: FuncId, value: Value) -> Vec<Edit> {
         _ => {
             let is_call = op.effect() == Effect::Writes && !matches!(op, Op::Load(_));
             let values = ancestors(func, value, is_guard).into_iter().take(if is_call { 1 } else { usize::MAX });
-            [0, 1].map(Substitute::Constant).into_iter().chain(values.map(Substitute::Value)).collect()
+            // As a float, 1 would be a denormal, and could lead to another bug.
+            (0..if ty.is_float() { 1 } else { 2 })
+                .map(Substitute::Constant)
+                .chain(values.map(Substitute::Value))
+                .collect()
         }
     };
     substitutes.into_iter().map(|with| Edit::Replace(id, value, with)).chain([Edit::Plain(id, value)]).collect()

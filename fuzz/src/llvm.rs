@@ -15,6 +15,7 @@ use std::{fs, thread};
 
 use wavelift::{Compiler, Emit, Options, Target, internal};
 use wavelift_emu::{CodeObject, Launch};
+use wavelift_ir::Flags;
 
 use crate::judge::{self, Backend, catching};
 use crate::{Case, Expected, Reached, Verdict};
@@ -64,6 +65,8 @@ pub(crate) fn text(case: &Case, prefix: &str) -> Result<String, String> {
     functions
         .chain(module.globals.values_mut().map(|global| &mut global.name))
         .for_each(|name| name.insert_str(0, prefix));
+    // LLVM promises no bound for `afn`, so it cannot be held to wavelift's.
+    module.functions.values_mut().flat_map(|func| func.values.values_mut()).for_each(|inst| inst.flags -= Flags::AFN);
     // The command line says what to compile for.
     (module.target, module.features, module.code_object_version) = Default::default();
     let mut options = Options::default();
