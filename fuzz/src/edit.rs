@@ -11,7 +11,8 @@ use wavelift_ir::{
     TypeMode, Value,
 };
 
-use crate::{Case, tidy};
+use crate::Case;
+use crate::tidy::{self, placed};
 
 #[derive(Clone, Copy)]
 pub enum Edit {
@@ -48,10 +49,6 @@ const STRESS_EDITS: [fn(&mut Stress); 6] = [
 /// Each leaves fewer results open than before.
 const MODE_EDITS: [fn(&mut TypeMode); 2] =
     [|mode| mode.rounding = Rounding::Nearest, |mode| (mode.input, mode.output) = (Denormal::Ieee, Denormal::Ieee)];
-
-fn placed(func: &Function) -> impl Iterator<Item = Value> {
-    func.blocks.values().flat_map(|block| block.params.iter().chain(&block.insts)).copied()
-}
 
 /// Its operands, or for a parameter, what the edges into its block pass.
 fn sources(func: &Function, value: Value) -> Vec<Value> {

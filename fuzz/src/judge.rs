@@ -13,6 +13,9 @@ use crate::{Case, Expected, Reached, lock};
 
 /// Far more machine instructions than one step of the interpreter needs on average.
 const STEPS_PER_INTERPRETER_STEP: u64 = 10;
+/// Marks the fault for overwriting a lane mask on RDNA 3. LLVM takes any other write of the SGPR to end that hazard,
+/// the emulator does not, and no manual says which is right.
+const MASK_ERRATUM_CURE: &str = "`s_waitcnt_depctr` with sa_sdst(0)";
 
 /// Which compiler made the code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
@@ -166,6 +169,9 @@ pub(crate) fn run(
         // Wavelift must keep to what the emulator knows, and LLVM need not.
         Ok(Err(Error::Fault(fault))) if backend == Backend::Llvm && fault.kind == FaultKind::Instruction => {
             return Verdict::NotCompared(fault.message);
+        }
+        Ok(Err(Error::Fault(fault))) if backend == Backend::Llvm && fault.message.contains(MASK_ERRATUM_CURE) => {
+            return Verdict::NotCompared("LLVM and the emulator read the wave64 mask erratum differently".into());
         }
         Err(panic) if backend == Backend::Llvm => return Verdict::NotCompared(panic),
         Ok(Err(Error::Fault(fault))) => Verdict::Faults { symptom: symptom(&fault), message: fault.to_string() },

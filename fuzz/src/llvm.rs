@@ -15,10 +15,10 @@ use std::{fs, thread};
 
 use wavelift::{Compiler, Emit, Options, Target, internal};
 use wavelift_emu::{CodeObject, Launch};
-use wavelift_ir::Flags;
+use wavelift_ir::{Flags, FloatOp, Op};
 
 use crate::judge::{self, Backend, catching};
-use crate::{Case, Expected, Reached, Verdict};
+use crate::{Case, Expected, Reached, Verdict, tidy};
 
 /// The first release that needs no declarations of intrinsics and has all that the writer uses.
 const OLDEST_VERSION: u32 = 22;
@@ -47,6 +47,10 @@ pub(crate) struct Job {
 impl Job {
     /// `number` must differ from that of the other jobs in its batch.
     pub fn new(case: Case, expected: Expected, number: u64) -> Result<Job, Verdict> {
+        let is_unbounded = |op| matches!(op, Op::Float(FloatOp::Sin | FloatOp::Cos | FloatOp::Pow));
+        if case.module.functions.values().any(|func| tidy::placed(func).any(|value| is_unbounded(func.op(value)))) {
+            return Err(Verdict::NotCompared("LLVM promises no bound for sin, cos and pow".into()));
+        }
         let prefix = format!("case{number}.");
         let text = text(&case, &prefix).map_err(Verdict::NotCompared)?;
         Ok(Job { case, expected, prefix, text })

@@ -4,6 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use wavelift_ir::{Block, Effect, Exit, FuncId, Function, Module, Op, Symbol, Value};
 
+/// The parameters and instructions that stand in a block.
+pub fn placed(func: &Function) -> impl Iterator<Item = Value> {
+    func.blocks.values().flat_map(|block| block.params.iter().chain(&block.insts)).copied()
+}
+
 pub fn drop_dead_code(func: &mut Function) {
     drop_unreachable_blocks(func);
     let live = live_values(func);
