@@ -39,8 +39,8 @@ pub struct Args {
     #[arg(long)]
     report: bool,
     /// The most threads among which to share the module's kernels. The output does not depend on it
-    #[arg(long, value_name = "COUNT", default_value = "1")]
-    threads: NonZero<usize>,
+    #[arg(long, short, value_name = "N", default_value = "1")]
+    jobs: NonZero<usize>,
     #[command(flatten)]
     source: source::Args,
     #[command(flatten)]
@@ -72,7 +72,7 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<(), Failure> {
     let mut options = args.source.options();
     options.debug_info = args.debug_info;
     options.time_passes = args.report;
-    options.threads = args.threads.get();
+    options.threads = args.jobs.get();
     options.emit = match args.emit {
         EmitWord::Hsaco => Emit::CodeObject,
         EmitWord::Obj => Emit::Object,

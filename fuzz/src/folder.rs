@@ -68,10 +68,10 @@ impl Failure {
     pub fn save(&self, folder: &Path, llvm: Option<&Llvm>) -> io::Result<()> {
         let Failure { case, backend, verdict } = self;
         let (features, stress) = (features(&case.target), case.stress.to_string());
-        fs::create_dir_all(folder)?;
+        let mut files = Vec::new();
         let compile = match llvm.filter(|_| *backend == Backend::Llvm) {
             Some(llvm) => {
-                fs::write(folder.join("kernel.ll"), llvm::text(case, "").map_err(io::Error::other)?)?;
+                files.push(("kernel.ll", llvm::text(case, "").map_err(io::Error::other)?));
                 let ([llc, linker], flags) =
                     (llvm.programs().map(shell_word), llvm::target_flags(&case.target).join(" "));
                 format!("{llc} {flags} -filetype=obj kernel.ll -o kernel.o\n{linker} -shared kernel.o")
@@ -94,11 +94,22 @@ impl Failure {
         let (target, message) = (case.target.to_string(), verdict.message().into());
         let description =
             Description { version: VERSION, backend: *backend, target, features: features.into(), stress, message };
-        fs::write(folder.join("kernel.wl"), case.module.to_string())?;
-        fs::write(folder.join("launch.json"), format!("{}\n", launch_file(&case.launch, &expected)))?;
-        fs::write(folder.join("command"), command)?;
-        fs::write(folder.join(DESCRIPTION), serde_json::to_string_pretty(&description)? + "\n")
+        files.extend([
+            ("kernel.wl", case.module.to_string()),
+            ("launch.json", format!("{}\n", launch_file(&case.launch, &expected))),
+            ("command", command),
+            (DESCRIPTION, serde_json::to_string_pretty(&description)? + "\n"),
+        ]);
+        replace_files(folder, &files)
     }
+}
+
+/// Replaces none until all are written, so that a full disk leaves an earlier finding whole.
+fn replace_files(folder: &Path, files: &[(&str, String)]) -> io::Result<()> {
+    fs::create_dir_all(folder)?;
+    let staging = tempfile::tempdir_in(folder)?;
+    files.iter().try_for_each(|(name, text)| fs::write(staging.path().join(name), text))?;
+    files.iter().try_for_each(|(name, _)| fs::rename(staging.path().join(name), folder.join(name)))
 }
 
 /// The case in a folder that [`Failure::save`] wrote, and the compiler that failed on it.

@@ -47,6 +47,12 @@ fn a_kernel_that_is_refused_reduces_to_the_line_at_fault() {
     let kernel = String::from_utf8(folder.read("first/kernel.wl")).unwrap();
     assert!(kernel.contains("sin ") && !kernel.contains("xor") && !kernel.contains("fadd"), "{kernel}");
     folder.ok("wavelift reduce first -o second");
+    #[cfg(target_os = "linux")]
+    {
+        let (status, _, errors) = folder.run_limited("-f 0", "wavelift reduce first -o first");
+        assert!(status == 1 && errors.starts_with("error: first: File too large"), "{errors}");
+        assert_eq!(folder.read("first/kernel.wl"), folder.read("second/kernel.wl"));
+    }
     assert_eq!(folder.read("second/finding.json"), folder.read("first/finding.json"));
 }
 

@@ -8,7 +8,7 @@ const COMMANDS: [&str; 10] = [
     "wavelift run put.ll --launch launch.json --interpret --json",
     "wavelift explain put.ll --target gfx1100",
     "wavelift disasm put.hsaco",
-    "wavelift fuzz --seeds 0..1",
+    "wavelift fuzz --seeds 0..1 --no-llvm",
     "wavelift targets",
     "wavelift completions bash",
     "wavelift --help",
