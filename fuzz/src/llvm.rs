@@ -195,6 +195,11 @@ impl Llvm {
     fn run(&self, command: &mut Command) -> Result<(), Failure> {
         // Naming the frames of a crash takes longer than compiling.
         command.env("LLVM_DISABLE_SYMBOLIZATION", "1");
+        let is_stopped = || self.stop.load(Ordering::Relaxed);
+        let interrupted = || Err(Failure::Stopped("the run was interrupted".into()));
+        if is_stopped() {
+            return interrupted();
+        }
         let mut child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?;
         let (pipe, (sender, receiver)) = (child.stderr.take(), mpsc::channel());
         thread::spawn(move || {
@@ -202,7 +207,7 @@ impl Llvm {
             _ = pipe.map(|mut pipe| pipe.read_to_end(&mut output));
             _ = sender.send(output);
         });
-        let (start, is_stopped) = (Instant::now(), || self.stop.load(Ordering::Relaxed));
+        let start = Instant::now();
         let output = loop {
             match receiver.recv_timeout(Duration::from_millis(100)) {
                 Err(RecvTimeoutError::Timeout) if start.elapsed() < PATIENCE && !is_stopped() => {}
@@ -215,7 +220,7 @@ impl Llvm {
         match (child.wait()?, output) {
             (status, _) if status.success() => Ok(()),
             // A terminal's interrupt reaches LLVM too.
-            _ if is_stopped() => Err(Failure::Stopped("the run was interrupted".into())),
+            _ if is_stopped() => interrupted(),
             (status, Some(output)) => Err(Failure::Error(format!("{}\n{status}", String::from_utf8_lossy(&output)))),
             (_, None) => Err(Failure::Hang),
         }
