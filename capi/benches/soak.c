@@ -138,7 +138,8 @@ int main(int argc, char **argv) {
     for (int index = 0; index < THREADS; index++) pthread_join(threads[index], NULL);
 
     bool is_flat = peaks[3] <= ALLOWED_GROWTH * peaks[0];
-    printf("%zu files, %lu compiles, %lu with other bytes; memory %s: %.1f MiB in the first quarter, %.1f in the last\n",
-           input_count, compiles, differences, is_flat ? "is flat" : "GROWS", peaks[0], peaks[3]);
+    printf("%zu files, %lu compiles, %lu with other bytes\n", input_count, compiles, differences);
+    printf("memory %s: %.1f MiB in the first quarter, %.1f in the last\n", is_flat ? "is flat" : "GROWS", peaks[0],
+           peaks[3]);
     return differences || !is_flat;
 }

@@ -181,7 +181,7 @@ impl FunctionBuilder<'_> {
     }
 
     /// Any operation but `call` and `asm`, by its name in the text form, with a result of type `ty`. This reaches the
-    /// hardware's own: lane exchanges, buffer accesses, dot and matrix products. The manual's page on the IR lists them.
+    /// hardware's own: lane exchanges, buffer accesses, dot and matrix products. The manual lists them all.
     ///
     /// ```
     /// # use wavelift::build::{ModuleBuilder, Signature, Type};
