@@ -36,6 +36,7 @@ pub extern "C" fn wavelift_compiler_free(compiler: Option<Box<Compiler>>) {
 ///   "dynamic"; or two of those, for results and for inputs, with a comma between.
 /// - "round", "round-f32": "nearest" (the default), "up", "down", "zero" or "dynamic".
 /// - "debug-info": "false" (the default) or "true".
+/// - "threads": the most threads that share the kernels of a module; by default "1". The output does not depend on it.
 ///
 /// # Safety
 ///

@@ -78,6 +78,7 @@ def test_an_error_has_its_place_and_survives_pickling():
         (None, {}, wavelift.CompileError, "a target must be given"),
         ("gfx1101x", {}, wavelift.CompileError, "gfx1101"),
         ("gfx1100", {"fp_contract": "maybe"}, wavelift.CompileError, "off, on, fast"),
+        ("gfx1100", {"threads": -1}, wavelift.CompileError, "a count"),
         ("gfx1100", {"colour": "blue"}, TypeError, "fp_contract"),
     ],
 )
@@ -89,6 +90,11 @@ def test_wrong_options(target, options, kind, words):
 def test_threads_get_the_same_bytes():
     with ThreadPoolExecutor(4) as pool:
         assert len(set(pool.map(wavelift.compile, [THIRD] * 32, ["gfx950"] * 32))) == 1
+
+
+def test_kernels_can_be_shared_among_threads():
+    text = THIRD + THIRD.replace("@third", "@another")
+    assert wavelift.compile(text, "gfx1201", threads=2) == wavelift.compile(text, "gfx1201")
 
 
 def test_a_compile_releases_the_gil():

@@ -32,6 +32,8 @@ class Options(TypedDict, total=False):
     """The same for f32 alone."""
     debug_info: bool
     """Write DWARF line tables, as `-g` does. It changes no instruction."""
+    threads: int
+    """The most threads that share the kernels of a module; by default 1. The output does not depend on it."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,8 +7,8 @@ use wavelift_ir::Loc;
 use super::ModeFlags;
 use crate::{Compiled, Compiler, Contract, Emit, Error, ErrorKind, Module, Options, Target};
 
-const OPTIONS: &str =
-    "target, features, emit, fp-contract, denormal-fp-math, denormal-fp-math-f32, round, round-f32, debug-info";
+const OPTIONS: &str = "target, features, emit, fp-contract, denormal-fp-math, denormal-fp-math-f32, \
+    round, round-f32, debug-info, threads";
 
 /// All that a compile takes but its text. The order in which options are set does not matter.
 #[derive(Clone, Debug, Default)]
@@ -45,6 +45,10 @@ impl Recipe {
             "round" => self.mode.round = Some(value.parse()?),
             "round-f32" => self.mode.round_f32 = Some(value.parse()?),
             "debug-info" => self.options.debug_info = choose(option, value, &[("true", true), ("false", false)])?,
+            "threads" => {
+                self.options.threads =
+                    value.parse().map_err(|_| invalid(format!("threads is a count, not {value:?}")))?
+            }
             _ => return Err(invalid(format!("unknown option {option:?}; the options are {OPTIONS}"))),
         }
         Ok(())
