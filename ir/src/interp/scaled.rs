@@ -48,6 +48,11 @@ impl Step<'_> {
         self.produce(|step, lane| {
             let first = step.get(1, lane)?;
             let values = if source.is_vector() { [first & 0xffff, first >> 16] } else { [first, step.get(2, lane)?] };
+            // Whether these flush their inputs is not documented.
+            let is_flushed = |&bits: &u128| math.format.flush(bits as u64, math.mode.input) != bits as u64;
+            if step.program.options.leeway && values.iter().any(is_flushed) {
+                return None;
+            }
             let scale = power_of_two(step.get(scale_at, lane)?);
             let [low, high] = values.map(|bits| u128::from(format.narrow(math.read(bits as u64) / scale)));
             let shift = 16 * (step.immediate(scale_at + 1) & 1);

@@ -94,7 +94,9 @@ pub(super) fn bound(operation: &Operation<'_>, args: &[u128], result: u64) -> Bo
         Op::Intrinsic(Intrinsic::Rcp | Intrinsic::Rsq | Intrinsic::Sqrt | Intrinsic::Exp2 | Intrinsic::Log2)
             if rounded != 0.0 =>
         {
-            near_result((if ty == Type::F64 { F64_INSTRUCTION_ULPS } else { 1.0 } + 0.5) * ulp(format, rounded))
+            // The last number below a power of two may err into the next binade, and in its units.
+            let unit = ulp(format, rounded.abs() + ulp(format, rounded));
+            near_result((if ty == Type::F64 { F64_INSTRUCTION_ULPS } else { 1.0 } + 0.5) * unit)
         }
         Op::Intrinsic(dot @ (Intrinsic::FDot2 | Intrinsic::FDot2Bf16)) => {
             let half = if dot == Intrinsic::FDot2 { Format::F16 } else { Format::BF16 };
