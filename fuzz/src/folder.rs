@@ -82,10 +82,14 @@ impl Failure {
                 format!("wavelift compile kernel.wl --target {}{flags}", case.target)
             }
         };
+        let approximate = match backend {
+            Backend::Wavelift => format!(" --approximate {}", judge::APPROXIMATION_SEED),
+            Backend::Llvm => String::new(),
+        };
         let comment: String = verdict.message().lines().map(|line| format!("# {line}\n")).collect();
         let command = format!(
             "#!/bin/sh\n{comment}set -e\ncd \"$(dirname \"$0\")\"\n\
-             {compile} -o kernel.hsaco\nwavelift run kernel.hsaco --launch launch.json\n"
+             {compile} -o kernel.hsaco\nwavelift run kernel.hsaco --launch launch.json{approximate}\n"
         );
         let expected = match verdict {
             Verdict::Differs { corrected, .. } => corrected.clone(),

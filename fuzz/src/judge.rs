@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, Once};
 use std::time::Instant;
 
 use wavelift::{Compiled, Compiler, Options, internal};
-use wavelift_emu::{CodeObject, Error, Fault, FaultKind, Launch, Settings};
+use wavelift_emu::{Approximation, CodeObject, Error, Fault, FaultKind, Launch, Settings};
 
 use crate::{Case, Expected, Reached, lock};
 
@@ -16,6 +16,9 @@ const STEPS_PER_INTERPRETER_STEP: u64 = 10;
 /// Marks the fault for overwriting a lane mask on RDNA 3. LLVM takes any other write of the SGPR to end that hazard,
 /// the emulator does not, and no manual says which is right.
 const MASK_ERRATUM_CURE: &str = "`s_waitcnt_depctr` with sa_sdst(0)";
+
+/// Makes `rcp` and its kin err either way in wavelift's code, which must not lean on a perfect one.
+pub(crate) const APPROXIMATION_SEED: u64 = 1;
 
 /// Which compiler made the code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
@@ -158,7 +161,12 @@ pub(crate) fn run(
     expected: &Expected,
     reached: &mut Reached,
 ) -> Verdict {
-    let settings = Settings { step_limit: STEPS_PER_INTERPRETER_STEP * case.max_steps, ..Settings::default() };
+    let approximation = match backend {
+        Backend::Wavelift => Approximation::Seeded(APPROXIMATION_SEED),
+        Backend::Llvm => Approximation::Nearest,
+    };
+    let settings =
+        Settings { step_limit: STEPS_PER_INTERPRETER_STEP * case.max_steps, approximation, ..Settings::default() };
     let plain = |message: String| Verdict::Faults { symptom: without_numbers(&message), message };
     let failure = match catching(|| code.run(launch, &settings)) {
         Ok(Ok(outcome)) => {
