@@ -158,5 +158,5 @@ fn function_bound(operation: &Operation<'_>, op: FloatOp, [x, y]: [f64; 2]) -> B
         return Bound::Exact;
     }
     let (center, slack) = (center.clamp(f64::MIN, f64::MAX), if ty == Type::F64 { 0.5 } else { 0.0 });
-    Bound::Within { center, error: (ulps + slack) * ulp(format, center) + absolute }
+    Bound::Within { center, error: (ulps + slack) * ulp(format, center.abs().next_up()) + absolute }
 }

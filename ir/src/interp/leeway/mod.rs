@@ -135,6 +135,10 @@ impl Leeway {
         let handed_on = args.iter().zip(sets).zip(arg_types).find_map(|((&arg, set), &arg_type)| {
             let origin =
                 self.origin(arg).filter(|_| arg_type.bits() <= ty.bits() && arg_type.is_float() == ty.is_float())?;
+            // A fused product is never narrow, so the widening has no denormal to flush.
+            if op == Op::Cast(CastOp::FpExt) {
+                return Some(origin);
+            }
             if !ty.is_float() {
                 return (set == result).then_some(origin);
             }
