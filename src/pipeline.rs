@@ -19,6 +19,7 @@ const DEFAULT_CODE_OBJECT_VERSION: u32 = 6;
 pub struct Compiler {
     /// One for each thread.
     workers: Vec<Worker>,
+    is_single_use: bool,
 }
 
 /// The passes that see one function at a time, with their buffers.
@@ -30,6 +31,9 @@ struct Worker {
     allocator: Allocator,
     emitter: Emitter,
     stopwatch: Stopwatch,
+    /// No pass will run a second time, so each leaves its memory to the next. A fresh page costs far more than the
+    /// work that is done in it.
+    frees_buffers: bool,
 }
 
 /// One compile.
@@ -37,6 +41,7 @@ struct Job<'a> {
     target: &'a Target,
     options: &'a Options,
     workers: &'a mut [Worker],
+    is_single_use: bool,
     result: Record,
 }
 
@@ -57,8 +62,9 @@ impl Compiler {
         options: &Options,
     ) -> Result<Compiled, Error> {
         let mut module = module.0;
+        let is_single_use = self.is_single_use;
         let workers = self.workers_for(&module, options);
-        let mut job = Job { target: &target.0, options, workers, result: Record::default() };
+        let mut job = Job { target: &target.0, options, workers, is_single_use, result: Record::default() };
         let bytes = job.run(&mut module).map_err(|error| error.located(&module.places))?;
         let pass_times = Stopwatch::sum(job.workers.iter().map(|worker| &worker.stopwatch));
         Ok(job.result.finish(bytes, pass_times))
@@ -66,6 +72,11 @@ impl Compiler {
 
     pub(crate) fn lowerers(&self) -> impl Iterator<Item = &Lowerer> {
         self.workers.iter().map(|worker| &worker.lowerer)
+    }
+
+    /// Like [`Compiler::compile`] on a new compiler, but keeps no buffers, and so takes less memory and less time.
+    pub fn compile_once(module: crate::Module, target: &crate::Target, options: &Options) -> Result<Compiled, Error> {
+        Compiler { is_single_use: true, ..Compiler::default() }.compile(module, target, options)
     }
 
     fn workers_for(&mut self, module: &Module, options: &Options) -> &mut [Worker] {
@@ -113,6 +124,7 @@ impl Job<'_> {
         })?;
         wavelift_opt::drop_unused(module);
         let modes = CallModes::resolve(module)?;
+        self.workers[0].frees_buffers = self.is_single_use && definitions(module).count() == 1;
         self.lap("link");
         let decisions =
             self.each(definitions(module), |worker, (_, func)| worker.expand(func, target, &limits, options))?;
@@ -174,6 +186,9 @@ impl Worker {
         expanded.map_err(|error| error.in_function(&func.name))?;
         self.stopwatch.lap("expand");
         self.optimizer.clean_up(func, limits);
+        if self.frees_buffers {
+            (self.optimizer, self.expander) = Default::default();
+        }
         self.stopwatch.lap("clean up");
         Ok(decisions)
     }
@@ -186,12 +201,16 @@ impl Worker {
         target: &Target,
         options: &Options,
     ) -> Result<Lowered, Error> {
-        let Worker { lowerer, allocator, emitter, stopwatch, .. } = self;
+        let Worker { lowerer, allocator, emitter, stopwatch, frees_buffers, .. } = self;
         lowerer.plan(func, target);
         stopwatch.lap("plan control flow");
         lowerer.record_decisions(options.explain);
         let mut code = lowerer.select(id, func, linkage, target).map_err(|error| error.in_function(&func.name))?;
         let decisions = lowerer.record_decisions(false);
+        (func.values, func.blocks) = Default::default();
+        if *frees_buffers {
+            lowerer.free_selection();
+        }
         stopwatch.lap("select");
         if let Some(seed) = options.stress.shuffle {
             lowerer.shuffle(&mut code, target, seed);
@@ -206,9 +225,13 @@ impl Worker {
             let is_bug = matches!(error, wavelift_regalloc::Error::Malformed { .. });
             Error::new(if is_bug { ErrorKind::Internal } else { ErrorKind::Limit }, func.loc, error.to_string())
         })?;
+        if *frees_buffers {
+            (*lowerer, *allocator) = Default::default();
+        }
         stopwatch.lap("allocate registers");
         code.debug_loc = options.debug_info.then_some(func.loc.0);
         let encoded = emitter.function(&code, target, &mut |pass| stopwatch.lap(pass)).map_err(emit_error)?;
+        code.blocks = Vec::new();
         Ok(Lowered { code, encoded, decisions, mode_switches })
     }
 }

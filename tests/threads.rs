@@ -1,4 +1,4 @@
-//! A module's output does not depend on how many threads compile it.
+//! A module's output does not depend on how many threads compile it, or on which buffers they keep.
 
 use std::fmt::Write;
 
@@ -49,4 +49,14 @@ fn the_first_error_is_reported() {
     let error = |threads| compile(&mut Compiler::default(), &text, &target, threads).unwrap_err().to_string();
     assert!(error(1).contains("k7"), "{}", error(1));
     assert_eq!(error(4), error(1));
+}
+
+#[test]
+fn freeing_buffers_early_changes_nothing() {
+    let target = "gfx942".parse().unwrap();
+    for text in [include_str!("../examples/saxpy.ll"), &module(&[])] {
+        let parse = || Module::parse(text, "kernel.ll").unwrap();
+        let kept = Compiler::default().compile(parse(), &target, &Options::default()).unwrap();
+        assert!(Compiler::compile_once(parse(), &target, &Options::default()).unwrap().bytes == kept.bytes);
+    }
 }

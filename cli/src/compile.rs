@@ -80,9 +80,8 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<(), Failure> {
         EmitWord::Ir => Emit::Ir,
         EmitWord::Llvm => Emit::Llvm,
     };
-    let mut compiler = Compiler::default();
-    let mut compile = |module: Module, target: &Target| {
-        let compiled = compiler.compile(module, target, &options)?;
+    let compile = |module: Module, target: &Target| {
+        let compiled = Compiler::compile_once(module, target, &options)?;
         if args.report {
             report(&compiled, target, reading, &mut io::stderr().lock())?;
         }

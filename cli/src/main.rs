@@ -41,7 +41,14 @@ enum Command {
     Completions(completions::Args),
 }
 
+/// Freeing one large block, never touched, raises glibc's thresholds for giving memory back to the kernel (see
+/// `mallopt(3)`). What one pass frees then serves the next without new page faults.
+fn keep_freed_memory() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(16 << 20)));
+}
+
 fn main() -> ExitCode {
+    keep_freed_memory();
     files::survive_size_limit();
     let out = &mut BufWriter::new(io::stdout().lock());
     let result = match Cli::try_parse_from(llc::with_two_dashes(std::env::args_os())) {

@@ -54,6 +54,7 @@ impl FpMode {
     }
 
     /// This mode when called from an instruction in the mode `caller`.
+    #[inline]
     pub fn inherit(self, caller: FpMode) -> FpMode {
         FpMode { f32: self.f32.inherit(caller.f32), f16_f64: self.f16_f64.inherit(caller.f16_f64) }
     }

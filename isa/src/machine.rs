@@ -195,6 +195,7 @@ impl Function {
 }
 
 /// The virtual registers that `operand` names, given its function's tuple pool. Some may be [`VReg::UNDEF`].
+#[inline]
 pub fn vregs<'a>(operand: &'a Operand, tuples: &'a [VReg]) -> &'a [VReg] {
     match operand {
         Operand::Virt(reg) => std::slice::from_ref(reg),

@@ -60,6 +60,11 @@ impl Lowerer {
         self.selection.fired
     }
 
+    /// Frees the buffers that only planning and selection use.
+    pub fn free_selection(&mut self) {
+        (self.flow, self.bits, self.selection) = Default::default();
+    }
+
     /// Orders the instructions of each block.
     pub fn schedule(&mut self, code: &mut machine::Function, target: &Target) {
         self.scheduler.run(code, target);

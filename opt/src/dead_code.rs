@@ -36,7 +36,7 @@ impl DeadCode {
             }
         }
         while let Some(value) = self.work.pop() {
-            if func.op(value) == Op::Param {
+            if matches!(func.op(value), Op::Param) {
                 let (block, index) = self.homes[value.index()];
                 for pred in graph.cfg.preds(block) {
                     self.mark(

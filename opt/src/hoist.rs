@@ -12,6 +12,8 @@ use crate::graph::Graph;
 
 /// The registers that a loop may spend on moved values.
 const REGISTER_BUDGET: u32 = 64;
+/// How many loops one value may leave, which bounds the work in a deep nest.
+const MAX_LEVELS: usize = 16;
 
 #[derive(Clone, Copy, Default)]
 struct Note {
@@ -71,7 +73,7 @@ impl Hoist {
                 && (!is_load || loops.loops[id].header == home && graph.cfg.preds(home).len() == 2)
         };
         let around = std::iter::successors(loops.innermost(home), |&id| loops.loops[id].parent);
-        let Some(outermost) = around.take_while(can_leave).last() else { return };
+        let Some(outermost) = around.take(MAX_LEVELS).take_while(can_leave).last() else { return };
         let is_free = cost(func, value) == 0;
         // An argument that is used only here gives its register back.
         let is_freed = |arg: &&Value| uses[arg.index()] == 1 && !func.op(**arg).is_constant();

@@ -141,17 +141,12 @@ impl Coalesced {
 
     fn add_phis(&mut self, Problem { blocks, layout, view, .. }: Problem, plan: &Plan) {
         self.phi_nodes.clear();
-        let mut edges = Vec::new();
-        for (block, id) in blocks.iter().zip(0..).filter(|&(_, id)| !view.phis_in(id).is_empty()) {
-            // In order of cells, so that a phi with many inputs only appends.
-            edges.clear();
-            edges.extend(view.file.edges(block).preds.iter().copied().zip(0..));
-            edges.sort_unstable();
-            edges.dedup_by_key(|&mut (pred, _)| pred);
+        for id in 0..blocks.len() as u32 {
             for phi in &view.phis[view.phis_in(id)] {
                 let node = self.webs.add(1, 1, plan.home(phi.result));
                 self.phi_nodes.push(node);
-                for &(pred, edge) in &edges {
+                // In order of cells, so that a phi with many inputs only appends.
+                for (pred, edge) in view.phi_edges_into(id) {
                     let input = view.phi_inputs[(phi.first_input + edge) as usize];
                     if input != NONE {
                         self.webs.hold(node, layout.end_cell(pred) - 1..layout.end_cell(pred), input);
@@ -198,10 +193,8 @@ impl Coalesced {
         for index in view.sites_in(block) {
             self.join_site(view, plan, index);
         }
-        let succs = &view.file.edges(&blocks[block as usize]).succs;
-        for &succ in succs.iter().filter(|&&succ| !view.phis_in(succ).is_empty()) {
-            let preds = &view.file.edges(&blocks[succ as usize]).preds;
-            let Some(edge) = preds.iter().position(|&pred| pred == block) else { continue };
+        for &succ in &view.file.edges(&blocks[block as usize]).succs {
+            let Some(edge) = view.phi_edge(block, succ) else { continue };
             for index in view.phis_in(succ) {
                 let value = view.phi_inputs[view.phis[index].first_input as usize + edge];
                 if value != NONE {

@@ -58,10 +58,8 @@ impl Liveness {
             }
             self.cross_bottom(view, blocks, id, defined, layout);
             for &succ in &edges.succs {
-                let preds = &view.file.edges(&blocks[succ as usize]).preds;
-                let phis = &view.phis[view.phis_in(succ)];
-                let Some(edge) = phis.first().and_then(|_| preds.iter().position(|&pred| pred == id)) else { continue };
-                for phi in phis {
+                let Some(edge) = view.phi_edge(id, succ) else { continue };
+                for phi in &view.phis[view.phis_in(succ)] {
                     let input = view.phi_inputs[phi.first_input as usize + edge];
                     self.read(view, input, id, write_cell(layout.bottom(id)));
                 }

@@ -67,7 +67,7 @@ impl<'a, 'b> Rewriter<'a, 'b> {
             self.block = id;
             self.mover.start_block();
             self.mover.buffers.out.clear();
-            self.mover.buffers.out.reserve(block.insts.len());
+            self.mover.buffers.out.reserve(block.insts.len() + block.insts.len() / 4);
             self.mover.loc = block.insts.first().map_or(0, |inst| inst.loc);
             let (top, bottom) = (layout.top(id), layout.bottom(id));
             let branches = block.insts.iter().rev().take_while(|inst| inst.op.is(Flags::BRANCH)).count() as u32;

@@ -101,6 +101,8 @@ pub(crate) struct View {
     pub pinned: u8,
     first_site: Vec<u32>,
     first_phi: Vec<u32>,
+    /// Each edge into a block that has phis, sorted: the block, the predecessor, and its place among them.
+    phi_edges: Vec<(u32, u32, u32)>,
     constants: HashMap<Operand, u32>,
 }
 
@@ -111,6 +113,30 @@ impl View {
 
     pub fn phis_in(&self, block: u32) -> Range<usize> {
         self.first_phi[block as usize] as usize..self.first_phi[block as usize + 1] as usize
+    }
+
+    /// Which input of the phis of `block` comes from `pred`, if it has any phis.
+    pub fn phi_edge(&self, pred: u32, block: u32) -> Option<usize> {
+        let &(to, from, edge) = self.phi_edges.get(self.phi_edges.partition_point(|&it| it < (block, pred, 0)))?;
+        ((to, from) == (block, pred)).then_some(edge as usize)
+    }
+
+    /// The predecessors of `block` in ascending order, each with the input of its phis that comes from there.
+    pub fn phi_edges_into(&self, block: u32) -> impl Iterator<Item = (u32, u32)> {
+        let edges = &self.phi_edges[self.phi_edges.partition_point(|&(to, ..)| to < block)..];
+        edges.iter().take_while(move |&&(to, ..)| to == block).map(|&(_, from, edge)| (from, edge))
+    }
+
+    fn index_phi_edges(&mut self, function: &Function) {
+        self.phi_edges.clear();
+        for (block, id) in function.blocks.iter().zip(0..) {
+            if !self.phis_in(id).is_empty() {
+                self.phi_edges
+                    .extend(self.file.edges(block).preds.iter().zip(0..).map(|(&pred, edge)| (id, pred, edge)));
+            }
+        }
+        self.phi_edges.sort_unstable();
+        self.phi_edges.dedup_by_key(|&mut (block, pred, _)| (block, pred));
     }
 
     fn reset(&mut self, file: File, function: &Function) {
@@ -212,6 +238,7 @@ impl<'a> Scanner<'a> {
             }
         }
         scanner.views.iter_mut().for_each(View::start_block);
+        scanner.views.iter_mut().for_each(|view| view.index_phi_edges(function));
         scanner.phi_inputs();
         scanner.linkage
     }

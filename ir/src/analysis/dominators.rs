@@ -24,17 +24,36 @@ pub struct Dominators {
 impl Dominators {
     pub fn compute(&mut self, func: &Function, cfg: &Cfg) {
         self.nodes.clear();
-        self.nodes.resize(func.blocks.len(), Node { size: 1, next: 1, ..Node::default() });
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
-            for &block in &cfg.order()[1..] {
-                // Latest first, so that the walks up from many predecessors do not repeat each other.
-                let preds = cfg.preds(block).iter().rev().map(|pred| pred.block);
-                let known = preds.filter(|&pred| pred == Function::ENTRY || self.parent(pred).is_some());
-                let parent = known.reduce(|a, b| self.common(cfg, a, b));
-                changed |= std::mem::replace(&mut self.nodes[block.index()].parent, parent) != parent;
-            }
+        self.nodes.resize(func.blocks.len(), Node::default());
+        self.improve(cfg);
+        self.number(cfg);
+        // The first round sees only forward edges. One that leads back to a dominator changes nothing, and following
+        // it would take as many steps as its loop is deep.
+        let is_settled = |&block: &Block| {
+            let mut backward = cfg.preds(block).iter().filter(|pred| cfg.position(pred.block) >= cfg.position(block));
+            backward.all(|pred| self.dominates(block, pred.block))
+        };
+        if !cfg.order().iter().all(is_settled) {
+            while self.improve(cfg) {}
+            self.number(cfg);
         }
+    }
+
+    /// One round of the iteration. Tells whether it changed a parent.
+    fn improve(&mut self, cfg: &Cfg) -> bool {
+        let mut changed = false;
+        for &block in &cfg.order()[1..] {
+            // Latest first, so that the walks up from many predecessors do not repeat each other.
+            let preds = cfg.preds(block).iter().rev().map(|pred| pred.block);
+            let known = preds.filter(|&pred| pred == Function::ENTRY || self.parent(pred).is_some());
+            let parent = known.reduce(|a, b| self.common(cfg, a, b));
+            changed |= std::mem::replace(&mut self.nodes[block.index()].parent, parent) != parent;
+        }
+        changed
+    }
+
+    fn number(&mut self, cfg: &Cfg) {
+        self.nodes.iter_mut().for_each(|node| (node.size, node.next) = (1, 1));
         for &block in cfg.order().iter().rev() {
             if let Node { parent: Some(parent), size, .. } = self.nodes[block.index()] {
                 self.nodes[parent.index()].size += size;

@@ -152,8 +152,15 @@ impl Routes {
             self.of[header].is_divergent_loop = true;
             self.changed = true;
             let shape = layout.shape(header);
-            for node in &layout.nodes[header..=shape.latch] {
-                let data = &func.blocks[node.block];
+            let mut at = header;
+            while at <= shape.latch {
+                // What is read after this loop is also read after a divergent one inside it, and so is marked already.
+                if at > header && self.of[at].is_divergent_loop {
+                    at = layout.shape(at).latch + 1;
+                    continue;
+                }
+                let data = &func.blocks[layout.nodes[at].block];
+                at += 1;
                 for &value in data.params.iter().chain(&data.insts) {
                     uniformity.mark_uses_after(func, value, shape.latch);
                 }

@@ -101,7 +101,7 @@ impl Lifetimes {
     fn read(&mut self, reg: VReg, position: u32) {
         let Some(lifetime) = self.lifetimes.get_mut(reg.index()) else { return };
         // A header's phis are defined just before its first position.
-        let outermost = self.loops.iter().find(|(first, _)| lifetime.def + 1 < *first);
+        let outermost = self.loops.get(self.loops.partition_point(|&(first, _)| first <= lifetime.def + 1));
         lifetime.last_use = lifetime.last_use.max(outermost.map_or(position, |&(_, last)| last));
     }
 

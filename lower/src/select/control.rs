@@ -91,7 +91,7 @@ impl Selector<'_> {
 
     pub(super) fn begin_block(&mut self, at: Position) {
         self.at = at;
-        self.open_loops.retain(|open| at <= open.latch);
+        while self.open_loops.pop_if(|open| open.latch < at).is_some() {}
         self.buffers.far_bases.clear();
         self.buffers.doubles.clear();
         self.buffers.dpp_moves.clear();
@@ -101,6 +101,8 @@ impl Selector<'_> {
             self.build_gate();
         }
         self.block = self.control.body[at];
+        // Growing by steps would copy a long block several times, each time to pages that were never touched.
+        self.insts.reserve(self.func.blocks[self.flow.layout.nodes[at].block].insts.len() * 3 / 2 + 8);
         self.merge_arrivals();
         if self.flow.routes.of[at].is_divergent_loop {
             self.create_loop_masks();

@@ -258,12 +258,13 @@ impl Selector<'_> {
 
     /// Like [`Selector::own_register`], but makes the copy before every loop in which `word` does not change.
     fn hoisted_register(&mut self, word: Word, is_vector: bool) -> Copy {
-        let outside = |open: &&OpenLoop| match word {
+        let outside = |open: &OpenLoop| match word {
             // A VGPR need be uniform only among the lanes that are here, so it is read here.
             Word::Reg(reg) => is_vector && !reg.is_vector() && reg.index() < open.first_vreg as usize,
             _ => true,
         };
-        let Some(&OpenLoop { preheader, latch, .. }) = self.open_loops.iter().find(outside) else {
+        let outermost = self.open_loops.partition_point(|open| !outside(open));
+        let Some(&OpenLoop { preheader, latch, .. }) = self.open_loops.get(outermost) else {
             return Copy { reg: self.own_register(word, is_vector), until: self.at };
         };
         let (mut inst, reg) = self.copy_of(word, is_vector);
