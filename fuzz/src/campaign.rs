@@ -18,10 +18,10 @@ use crate::{Backend, Case, Cause, Failure, Judge, Llvm, Summary, Verdict, lock};
 /// How long one of wavelift's compiles may take. They take about a millisecond.
 const PATIENCE: Duration = Duration::from_secs(20);
 /// How many programs one run of LLVM compiles.
-const BATCH: usize = 24;
+const BATCH: usize = 32;
 /// LLVM's time goes with the size of the code, so a program with more IR instructions, or for whose kernel wavelift
 /// needs more machine instructions, is compared two ways only.
-const MAX_INSTRUCTIONS_FOR_LLVM: usize = 250;
+const MAX_INSTRUCTIONS_FOR_LLVM: usize = 210;
 
 #[derive(Clone)]
 pub struct Campaign {

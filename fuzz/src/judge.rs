@@ -193,7 +193,7 @@ pub(crate) fn run(
 }
 
 fn symptom(fault: &Fault) -> String {
-    let rule = fault.message.split(" after `").next().and_then(|rule| rule.split(" since ").next());
+    let rule = fault.message.split(" after `").next().and_then(|rule| rule.split(", ").next());
     match fault.kind {
         FaultKind::Hazard => format!("hazard: {}", without_numbers(rule.unwrap_or(""))),
         FaultKind::MissingWait => "missing wait".into(),

@@ -11,9 +11,9 @@ use std::{fs, io};
 use crate::campaign::Run;
 use crate::{Backend, Cause, Failure, Finding, Judge, Summary, Verdict, lock, signature};
 
-/// The shares of the threads' time within which a failure is reduced: one like no other so far, and any other.
-const SHARE_FOR_NEW: f64 = 0.15;
-const SHARE_FOR_FAMILIAR: f64 = 0.08;
+/// The shares of the threads' time within which a failure is reduced: a wrong result like none so far, and any other.
+const SHARE_FOR_NEW: f64 = 0.12;
+const SHARE_FOR_FAMILIAR: f64 = 0.04;
 /// What a reduction is taken to cost until it has ended.
 const DEPOSIT: Duration = Duration::from_secs(3);
 
@@ -37,14 +37,14 @@ impl Run {
         let examples = || summary.groups.get(&cause).into_iter().flat_map(|group| &group.examples);
         let reduced_before = examples().filter(|finding| finding.is_reduced).count();
         let is_wanted = self.campaign.saved_per_cause > reduced_before && failure.verdict != Verdict::Hangs;
-        let is_new = presumed.is_none() && (has_signature || reduced_before == 0);
+        let is_new = has_signature && presumed.is_none();
         let is_first = summary.groups.keys().all(|it| (it.backend, &it.symptom) != (cause.backend, &cause.symptom));
         drop(summary);
 
         let share = match failure.backend {
             Backend::Wavelift if is_first => f64::INFINITY,
-            // A crash says much by itself, and is slow to reduce.
-            _ if is_new && !matches!(failure.verdict, Verdict::NotCompiled(_)) => SHARE_FOR_NEW,
+            // A crash or a fault says much by itself.
+            _ if is_new => SHARE_FOR_NEW,
             _ => SHARE_FOR_FAMILIAR,
         };
         if is_wanted && self.take_time(share) {
