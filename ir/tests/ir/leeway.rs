@@ -38,6 +38,13 @@ fn a_product_may_be_fused_only_if_both_operations_allow_it() {
 }
 
 #[test]
+fn a_product_that_widening_would_flush_may_be_fused() {
+    let body = "%p: f16 = fmul 0x0400, 0.5 [contract]\n%w: f32 = fpext %p\n%r: f32 = fadd %w, 0.0 [contract]";
+    let (finished, results) = (finish("f16_f64.input=preserve-sign", body, ""), [0, 0x3800_0000]);
+    assert_eq!(allowed(&finished, results), results);
+}
+
+#[test]
 fn a_flush_is_optional_for_a_result_and_required_for_an_input() {
     let candidates = [0, 0x8000_0000, 0x8040_0000];
     let half_of_least = "%r: f32 = fmul 0x80800000, 0.5";
