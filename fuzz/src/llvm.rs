@@ -15,7 +15,7 @@ use std::{fs, thread};
 
 use wavelift::{Compiler, Emit, Options, Target, internal};
 use wavelift_emu::{CodeObject, Launch};
-use wavelift_ir::{Flags, FloatOp, Op};
+use wavelift_ir::{Flags, FloatOp, Function, Op};
 
 use crate::judge::{self, Backend, catching};
 use crate::{Case, Expected, Reached, Verdict, tidy};
@@ -47,9 +47,8 @@ pub(crate) struct Job {
 impl Job {
     /// `number` must differ from that of the other jobs in its batch.
     pub fn new(case: Case, expected: Expected, number: u64) -> Result<Job, Verdict> {
-        let is_unbounded = |op| matches!(op, Op::Float(FloatOp::Sin | FloatOp::Cos | FloatOp::Pow));
-        if case.module.functions.values().any(|func| tidy::placed(func).any(|value| is_unbounded(func.op(value)))) {
-            return Err(Verdict::NotCompared("LLVM promises no bound for sin, cos and pow".into()));
+        if case.module.functions.values().any(has_no_bound) {
+            return Err(Verdict::NotCompared("LLVM promises no bound for this elementary function".into()));
         }
         let prefix = format!("case{number}.");
         let text = text(&case, &prefix).map_err(Verdict::NotCompared)?;
@@ -60,6 +59,16 @@ impl Job {
     pub fn is_risky(&self) -> bool {
         self.text.contains("@llvm.experimental.constrained.")
     }
+}
+
+/// Whether it has an operation that LLVM does with bare approximate instructions.
+fn has_no_bound(func: &Function) -> bool {
+    use FloatOp::*;
+    tidy::placed(func).any(|value| match func.op(value) {
+        Op::Float(Sin | Cos | Pow) => true,
+        Op::Float(Exp | Exp10 | Log | Log10) => func.ty(value).element_bits() == 16,
+        _ => false,
+    })
 }
 
 /// The case as LLVM IR, with `prefix` on each symbol.
