@@ -1,8 +1,8 @@
 //! Gives each web a register, or a run of them, for its whole life.
 //!
 //! Tuples go first, widest first, each to the lowest base at which every element is free during its own ranges.
-//! regalloc2 then proposes registers for the long 32-bit webs. The others go to the lowest free register.
-//! If that misses the goal, the 32-bit webs are placed again without it, in other orders, and the best result is kept.
+//! The 32-bit webs then go to the lowest free register, earliest first. If that misses the goal, they are placed again
+//! longest first, then as regalloc2 proposes, which costs the most. The best result is kept.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -27,11 +27,11 @@ pub(crate) struct Room {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Strategy {
-    Ion,
     /// Best without tuples, where the problem is nearly that of colouring intervals.
     EarliestFirst,
     /// Best where tuples leave only short holes. Long tuples also go before short ones of their width.
     LongestFirst,
+    Ion,
 }
 
 #[derive(Clone, Copy)]
@@ -70,10 +70,10 @@ impl Placer {
         registers: &mut [u32],
     ) -> Result<u32, &[u32]> {
         self.collect(webs, room.class);
-        for strategy in [Strategy::Ion, Strategy::EarliestFirst, Strategy::LongestFirst] {
+        for strategy in [Strategy::EarliestFirst, Strategy::LongestFirst, Strategy::Ion] {
             self.attempt(webs, room, blocked, strategy);
             let cost = |attempt: &Attempt| (attempt.failed.len(), attempt.count);
-            if strategy == Strategy::Ion || cost(&self.current) < cost(&self.best) {
+            if strategy == Strategy::EarliestFirst || cost(&self.current) < cost(&self.best) {
                 std::mem::swap(&mut self.current, &mut self.best);
             }
             if self.best.failed.is_empty() && self.best.count <= room.goal {
@@ -105,7 +105,6 @@ impl Placer {
                 None => {}
             }
         }
-        self.singles.sort_by_key(|item| item.start);
     }
 
     fn attempt(&mut self, webs: &Webs, room: &Room, blocked: &[(u32, u32)], strategy: Strategy) {
@@ -127,10 +126,9 @@ impl Placer {
         }
         let mut unavailable = room.reserved;
         unavailable |= RegSet::of(room.limit..256);
-        match strategy {
-            Strategy::Ion => return self.follow_ion(webs, room, unavailable),
-            Strategy::EarliestFirst => {}
-            Strategy::LongestFirst => self.singles.sort_by_key(rank),
+        self.singles.sort_by_key(rank);
+        if strategy == Strategy::Ion {
+            return self.follow_ion(webs, room, unavailable);
         }
         for index in 0..self.singles.len() {
             self.fit_single(webs, unavailable, self.singles[index].first, NONE);
@@ -187,6 +185,7 @@ impl Placer {
     /// Writes the slot of every spilled root node to `slots`, and returns how many are used.
     pub fn place_slots(&mut self, webs: &Webs, slots: &mut [u32]) -> u32 {
         self.collect(webs, Class::Slot);
+        self.singles.sort_by_key(|item| item.start);
         let (mut active, mut free, mut count) = (BinaryHeap::new(), BinaryHeap::new(), 0);
         for item in &self.singles {
             while let Some(&Reverse((end, slot))) = active.peek()
