@@ -35,7 +35,7 @@ pub fn into_ir(module: Module) -> wavelift_ir::Module {
 
 /// Settings with which the interpreter gives intrinsics the meaning that they have on `target`.
 pub fn interpreter_options(target: &Target) -> interp::Options {
-    let architecture = match target.0.instruction_set {
+    let architecture = match target.isa.instruction_set {
         InstructionSet::Gfx90a => Architecture::Cdna2,
         InstructionSet::Gfx942 => Architecture::Cdna3,
         InstructionSet::Gfx950 => Architecture::Cdna4,
@@ -43,7 +43,7 @@ pub fn interpreter_options(target: &Target) -> interp::Options {
         InstructionSet::Gfx1100 | InstructionSet::Gfx1150 => Architecture::Rdna3,
         InstructionSet::Gfx1200 => Architecture::Rdna4,
     };
-    interp::Options::new(architecture, target.0.wave_size)
+    interp::Options::new(architecture, target.isa.wave_size)
 }
 
 /// The optional rules of selection that have fired in any of the compiler's compiles.

@@ -61,10 +61,11 @@ impl Compiler {
         target: &crate::Target,
         options: &Options,
     ) -> Result<Compiled, Error> {
+        let target = target.adapted_to(&module)?;
         let mut module = module.0;
         let is_single_use = self.is_single_use;
         let workers = self.workers_for(&module, options);
-        let mut job = Job { target: &target.0, options, workers, is_single_use, result: Record::default() };
+        let mut job = Job { target: &target.isa, options, workers, is_single_use, result: Record::default() };
         let bytes = job.run(&mut module).map_err(|error| error.located(&module.places))?;
         let pass_times = Stopwatch::sum(job.workers.iter().map(|worker| &worker.stopwatch));
         Ok(job.result.finish(bytes, pass_times))

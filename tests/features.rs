@@ -188,3 +188,15 @@ fn settings_that_cannot_be_honoured_are_refused() {
         assert!(message.contains(words), "{message}");
     }
 }
+
+#[test]
+fn a_module_keeps_its_wave_size_unless_that_is_overridden() {
+    let text = "define amdgpu_kernel void @a() \"target-features\"=\"+wavefrontsize64\" { ret void }";
+    let module = Module::parse(text, "test.ll").unwrap();
+    let bytes =
+        |target: Target| Compiler::default().compile(module.clone(), &target, &Options::default()).unwrap().bytes;
+    let asked = Target::for_module(&module, Some("gfx1100")).unwrap();
+    assert_eq!(asked.wave_size(), 64);
+    assert!(bytes("gfx1100".parse().unwrap()) == bytes(asked));
+    assert!(bytes(asked.with_features("+wavefrontsize32").unwrap()) != bytes(asked));
+}

@@ -35,8 +35,10 @@ fn guards(func: &Function) -> HashSet<Value> {
 
 impl Case {
     /// Fails if the module is not valid.
-    pub fn given(module: Module, launch: Launch, target: Target, stress: Stress) -> Result<Case, String> {
+    pub fn given(mut module: Module, launch: Launch, target: Target, stress: Stress) -> Result<Case, String> {
         wavelift_ir::verify(&module).map_err(|error| error.to_string())?;
+        // The target has them, or overrides them, and a saved finding must replay on that same target.
+        module.features.clear();
         let guards: HashMap<_, _> = module.functions.values().map(|func| (func.name.clone(), guards(func))).collect();
         let mut case = Case { module, launch, target, stress, max_steps: MAX_STEPS, guards };
         // An edit that makes a loop endless should cost little more than a run.
