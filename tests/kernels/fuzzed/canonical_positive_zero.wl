@@ -1,4 +1,5 @@
 ; `nsz` frees the sign of the zero, but a canonicalize must still flush.
+; NO-LLVM: it treats `positive-zero` as `ieee`
 ; RUN: main f16[1]=1 f16=0x000d
 ; EXPECT: 0
 
