@@ -92,7 +92,7 @@ impl Context<'_, '_> {
             Part::Pair64 => Some(64 * size as u32),
             _ => None,
         };
-        (self.reach.global, self.reach.scratch, self.reach.lds) = (false, false, false);
+        self.reach.scratch = false;
         for lane in lanes_of(self.wave.exec()) {
             let done = if let Some(stride) = pair_stride {
                 let base = self.word(inst.srcs[0], lane);
@@ -101,11 +101,7 @@ impl Context<'_, '_> {
                 (0..2).try_for_each(|which| access(self, lane, which, place(which)))
             } else {
                 self.place(inst, space, lane).and_then(|place| {
-                    match place {
-                        Place::Global(_) | Place::Ranged(..) => self.reach.global = true,
-                        Place::Lds(_) => self.reach.lds = true,
-                        Place::Scratch(_) => self.reach.scratch = true,
-                    }
+                    self.reach.scratch |= matches!(place, Place::Scratch(_));
                     access(self, lane, 0, place)
                 })
             };

@@ -22,12 +22,10 @@ use crate::wave::Wave;
 
 pub type Handler = fn(&mut Context, &Inst) -> Checked;
 
-/// The memory that the latest access reached.
+/// What the wait counters must know of the memory that the latest access reached.
 #[derive(Default)]
 pub struct Reach {
-    pub global: bool,
     pub scratch: bool,
-    pub lds: bool,
     /// The LDS dwords that a direct load fills.
     pub filled: Vec<u32>,
 }

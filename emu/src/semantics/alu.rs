@@ -229,7 +229,7 @@ fn integer(Name { stem, result, source }: Name) -> Option<Alu> {
     let sources = match stem {
         "lshlrev" | "lshrrev" | "ashrrev" => [amount, source, source],
         "lshl_add" => [source, amount, source],
-        "mad" | "sad" | "sad_hi" => [source, source, result],
+        "mad" | "sad" => [source, source, result],
         "cndmask" | "add_co_ci" | "sub_co_ci" | "subrev_co_ci" => [source, source, Type::Mask],
         _ => [source; 3],
     };
