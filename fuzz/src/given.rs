@@ -7,7 +7,7 @@ use wavelift::internal::Stress;
 use wavelift_emu::Launch;
 use wavelift_ir::{Effect, Function, Module, Op, Value};
 
-use crate::{Case, Expected};
+use crate::{Case, judge};
 
 /// The most steps that the interpreter takes for the kernel as it is given.
 const MAX_STEPS: u64 = 50_000_000;
@@ -42,7 +42,7 @@ impl Case {
         let guards: HashMap<_, _> = module.functions.values().map(|func| (func.name.clone(), guards(func))).collect();
         let mut case = Case { module, launch, target, stress, max_steps: MAX_STEPS, guards };
         // An edit that makes a loop endless should cost little more than a run.
-        if let Ok(expected) = Expected::of(&case, 0) {
+        if let Ok(expected) = judge::interpret(&case, 0) {
             case.max_steps = (4 * expected.steps()).max(Case::MAX_STEPS);
         }
         Ok(case)

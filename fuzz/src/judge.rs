@@ -1,14 +1,13 @@
 //! Compares what the interpreter says of a case with what code for it does.
 
-use std::cell::RefCell;
 use std::fmt;
-use std::panic::{self, AssertUnwindSafe};
-use std::sync::{Arc, Mutex, Once};
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use wavelift::{Compiled, Compiler, Options, internal};
 use wavelift_emu::{Approximation, CodeObject, Error, Fault, FaultKind, Launch, Settings};
 
+use crate::panics::catching;
 use crate::{Case, Expected, Reached, lock};
 
 /// Far more machine instructions than one step of the interpreter needs on average.
@@ -201,27 +200,4 @@ fn symptom(fault: &Fault) -> String {
         FaultKind::Memory => "illegal memory access".into(),
         _ => without_numbers(&fault.message),
     }
-}
-
-thread_local! {
-    /// `Some` while this thread is in [`catching`].
-    static PANIC_MESSAGE: RefCell<Option<String>> = const { RefCell::new(None) };
-}
-
-/// Turns a panic into its place and message, and prints nothing. Panics elsewhere are reported as before.
-pub(crate) fn catching<T>(run: impl FnOnce() -> T) -> Result<T, String> {
-    static HOOK: Once = Once::new();
-    HOOK.call_once(|| {
-        let previous = panic::take_hook();
-        panic::set_hook(Box::new(move |info| {
-            PANIC_MESSAGE.with_borrow_mut(|message| match message {
-                Some(message) => *message = info.to_string().replace('\n', " "),
-                None => previous(info),
-            })
-        }));
-    });
-    PANIC_MESSAGE.set(Some(String::new()));
-    let result = panic::catch_unwind(AssertUnwindSafe(run));
-    let message = PANIC_MESSAGE.take().unwrap_or_default();
-    result.map_err(|_| message)
 }

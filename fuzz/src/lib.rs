@@ -12,6 +12,7 @@ mod generate;
 mod given;
 mod judge;
 mod llvm;
+mod panics;
 mod reached;
 mod reduce;
 mod signature;

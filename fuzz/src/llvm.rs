@@ -17,7 +17,8 @@ use wavelift::{Compiler, Emit, Options, Target, internal};
 use wavelift_emu::{CodeObject, Launch};
 use wavelift_ir::{Flags, FloatOp, Function, Op};
 
-use crate::judge::{self, Backend, catching};
+use crate::judge::{self, Backend};
+use crate::panics::catching;
 use crate::{Case, Expected, Reached, Verdict, tidy};
 
 /// The first release that needs no declarations of intrinsics and has all that the writer uses.
