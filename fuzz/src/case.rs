@@ -26,9 +26,18 @@ pub struct Case {
 /// One processor of each architecture, with each wave size that it has.
 pub fn targets() -> Vec<Target> {
     let names = ["gfx1100", "gfx1201", "gfx1030", "gfx90a", "gfx942", "gfx950"];
-    let targets = names.into_iter().filter_map(|name| name.parse::<Target>().ok());
+    let targets = names.into_iter().map(|name| name.parse::<Target>().expect("the processor is known"));
     let narrow = targets.clone().filter(|target| target.wave_size() == 32);
-    targets.chain(narrow.filter_map(|target| target.with_features("+wavefrontsize64").ok())).collect()
+    targets
+        .chain(narrow.map(|target| target.with_features("+wavefrontsize64").expect("RDNA has waves of 64")))
+        .collect()
+}
+
+/// What must be added to its ID to get the target.
+pub(crate) fn features_beyond_id(target: &Target) -> Vec<&'static str> {
+    let plain: Target = target.to_string().parse().expect("a target is displayed as its ID");
+    let has = |target: &Target, feature| target.with_features(feature).is_ok_and(|with| with == *target);
+    ["+wavefrontsize64", "+cumode"].into_iter().filter(|it| has(target, it) && !has(&plain, it)).collect()
 }
 
 fn random_stress(rng: &mut Rng) -> Stress {

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use wavelift::{Module, Target, internal};
 use wavelift_emu::{Argument, Launch, LaunchFile};
 
+use crate::case::features_beyond_id;
 use crate::{Backend, Case, Llvm, Verdict, judge, llvm};
 
 const VERSION: u32 = 1;
@@ -29,12 +30,6 @@ pub struct Failure {
     pub case: Case,
     pub backend: Backend,
     pub verdict: Verdict,
-}
-
-/// What must be added to its ID to get the target.
-fn features(target: &Target) -> &'static str {
-    let is_default = target.to_string().parse().is_ok_and(|usual: Target| usual.wave_size() == target.wave_size());
-    if is_default { "" } else { "+wavefrontsize64" }
 }
 
 fn array(bytes: &[u8]) -> Value {
@@ -67,7 +62,7 @@ impl Failure {
     /// `llvm` is the build that is blamed, if one is.
     pub fn save(&self, folder: &Path, llvm: Option<&Llvm>) -> io::Result<()> {
         let Failure { case, backend, verdict } = self;
-        let (features, stress) = (features(&case.target), case.stress.to_string());
+        let (features, stress) = (features_beyond_id(&case.target).join(","), case.stress.to_string());
         let mut files = Vec::new();
         let compile = match llvm.filter(|_| *backend == Backend::Llvm) {
             Some(llvm) => {
@@ -77,7 +72,8 @@ impl Failure {
                 format!("{llc} {flags} -filetype=obj kernel.ll -o kernel.o\n{linker} -shared kernel.o")
             }
             None => {
-                let flags = [("features", features), ("stress", &stress)].into_iter().filter(|flag| !flag.1.is_empty());
+                let flags =
+                    [("features", &features), ("stress", &stress)].into_iter().filter(|flag| !flag.1.is_empty());
                 let flags: String = flags.map(|(name, value)| format!(" --{name} {value}")).collect();
                 format!("wavelift compile kernel.wl --target {}{flags}", case.target)
             }
@@ -96,8 +92,7 @@ impl Failure {
             _ => judge::interpret(case, 0).map(|expected| expected.buffers().to_vec()).unwrap_or_default(),
         };
         let (target, message) = (case.target.to_string(), verdict.message().into());
-        let description =
-            Description { version: VERSION, backend: *backend, target, features: features.into(), stress, message };
+        let description = Description { version: VERSION, backend: *backend, target, features, stress, message };
         files.extend([
             ("kernel.wl", case.module.to_string()),
             ("launch.json", format!("{}\n", launch_file(&case.launch, &expected))),

@@ -17,6 +17,7 @@ use wavelift::{Compiler, Emit, Options, Target, internal};
 use wavelift_emu::{CodeObject, Launch};
 use wavelift_ir::{Flags, FloatOp, Function, Op};
 
+use crate::case::features_beyond_id;
 use crate::judge::{self, Backend};
 use crate::panics::catching;
 use crate::{Case, Expected, Reached, Verdict, tidy};
@@ -97,11 +98,12 @@ pub(crate) fn text(case: &Case, prefix: &str) -> Result<String, String> {
 /// What tells `llc` the target.
 pub(crate) fn target_flags(target: &Target) -> [String; 2] {
     let id = target.to_string();
-    let mut parts = id.split(':');
-    let processor = format!("-mcpu={}", parts.next().unwrap_or(""));
-    let settings =
-        parts.map(|setting| setting.split_at(setting.len() - 1)).map(|(name, sign)| format!(",{sign}{name}"));
-    [processor, format!("-mattr=+wavefrontsize{}{}", target.wave_size(), settings.collect::<String>())]
+    let settings = id.split(':').skip(1).map(|setting| setting.split_at(setting.len() - 1));
+    let mut features = vec![format!("+wavefrontsize{}", target.wave_size())];
+    features.extend(settings.map(|(name, sign)| format!("{sign}{name}")));
+    features.extend(features_beyond_id(target).into_iter().map(String::from));
+    features.dedup();
+    [format!("-mcpu={}", target.processor()), format!("-mattr={}", features.join(","))]
 }
 
 fn version_output(program: &Path) -> io::Result<String> {
@@ -266,5 +268,18 @@ fn gist(output: &str) -> String {
     match pass {
         Some(pass) => format!("a crash in the pass '{pass}'"),
         None => output.lines().find(|line| !line.is_empty()).unwrap_or("").into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn llc_is_told_every_setting_of_the_target() {
+        let flags = |id: &str| target_flags(&id.parse().unwrap()).join(" ");
+        assert_eq!(flags("gfx1100"), "-mcpu=gfx1100 -mattr=+wavefrontsize32");
+        assert_eq!(flags("gfx1100:+cumode,+wavefrontsize64"), "-mcpu=gfx1100 -mattr=+wavefrontsize64,+cumode");
+        assert_eq!(flags("gfx942:xnack-"), "-mcpu=gfx942 -mattr=+wavefrontsize64,-xnack");
     }
 }

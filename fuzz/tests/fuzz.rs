@@ -66,7 +66,8 @@ fn a_kernel_that_writes_out_of_bounds_is_not_compared() {
 
 #[test]
 fn a_saved_finding_opens_as_it_was() {
-    for (seed, target) in (0..).zip(targets()) {
+    let others = ["gfx1100:+cumode", "gfx1201:+cumode,+wavefrontsize64", "gfx942:xnack-"].map(|id| id.parse().unwrap());
+    for (seed, target) in (0..).zip(targets().into_iter().chain(others)) {
         let (case, folder) = (Case::generate(seed, target), tempfile::tempdir().unwrap());
         let failure = Failure { case: case.clone(), backend: Backend::Wavelift, verdict: Verdict::Hangs };
         failure.save(folder.path(), None).unwrap();
