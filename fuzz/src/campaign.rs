@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
 use std::{io, mem, panic, thread};
@@ -13,10 +13,8 @@ use std::{io, mem, panic, thread};
 use wavelift::Target;
 
 use crate::llvm::Job;
-use crate::{Backend, Case, Cause, Failure, Judge, Llvm, Summary, Verdict, lock};
+use crate::{Backend, Case, Cause, Failure, Judge, Llvm, PATIENCE, Summary, TICK, Verdict, lock};
 
-/// How long one of wavelift's compiles may take. They take about a millisecond.
-const PATIENCE: Duration = Duration::from_secs(20);
 /// How many programs one run of LLVM compiles.
 const BATCH: usize = 32;
 /// LLVM's time goes with the size of the code, so a program with more IR instructions, or for whose kernel wavelift
@@ -54,43 +52,47 @@ pub(crate) struct Run {
 
 struct Worker {
     thread: thread::JoinHandle<io::Result<()>>,
-    seed: Arc<AtomicU64>,
-    compiling_since: Arc<Mutex<Option<Instant>>>,
+    uncounted: Arc<Uncounted>,
+    compile_ticks: Arc<Mutex<Option<u32>>>,
+}
+
+/// The seed that a worker is judging. Whoever takes it counts it: the worker, or the watcher that gives up on it.
+type Uncounted = Mutex<Option<u64>>;
+
+impl Worker {
+    /// Counts a tick against the compile that is running, if one is.
+    fn hangs(&mut self) -> bool {
+        let mut ticks = lock(&self.compile_ticks);
+        *ticks = ticks.map(|ticks| ticks + 1);
+        *ticks > Some(PATIENCE)
+    }
 }
 
 impl Campaign {
     /// Calls `progress` several times a second. Fails only if a finding cannot be saved.
     pub fn run(self, progress: &mut dyn FnMut(&Summary)) -> io::Result<Summary> {
-        let run = Arc::new(Run {
-            start: Instant::now(),
-            summary: Mutex::default(),
-            time_reducing: Mutex::default(),
-            seeds: Mutex::new(self.seeds.clone()),
-            waiting: Mutex::new(self.targets.iter().map(|_| Vec::new()).collect()),
-            campaign: self,
-        });
+        let run = Arc::new(Run::new(self));
         let (alive, all_ended) = mpsc::channel::<()>();
         let start = |_| {
-            let (run, alive, seed) = (run.clone(), alive.clone(), Arc::<AtomicU64>::default());
-            let (current, compiling_since) = (seed.clone(), Arc::<Mutex<_>>::default());
-            let watched = compiling_since.clone();
+            let (run, alive, uncounted) = (run.clone(), alive.clone(), Arc::<Uncounted>::default());
+            let (current, compile_ticks) = (uncounted.clone(), Arc::<Mutex<_>>::default());
+            let watched = compile_ticks.clone();
             let thread = thread::Builder::new().spawn(move || {
                 let (_alive, mut judge) = (alive, Judge::default());
-                judge.compiling_since = watched;
+                judge.compile_ticks = watched;
                 run.work(&mut judge, &current).inspect_err(|_| run.campaign.stop.store(true, Ordering::Relaxed))
             })?;
-            Ok(Worker { thread, seed, compiling_since })
+            Ok(Worker { thread, uncounted, compile_ticks })
         };
         let mut workers = (0..run.campaign.threads).map(start).collect::<io::Result<Vec<_>>>()?;
         drop(alive);
         while !workers.is_empty() {
-            _ = all_ended.recv_timeout(Duration::from_millis(100));
+            _ = all_ended.recv_timeout(TICK);
             for worker in workers.extract_if(.., |worker| worker.thread.is_finished()) {
                 worker.thread.join().unwrap_or_else(|payload| panic::resume_unwind(payload))?;
             }
-            let hangs = |worker: &mut Worker| lock(&worker.compiling_since).is_some_and(|it| it.elapsed() > PATIENCE);
-            for worker in workers.extract_if(.., hangs) {
-                run.record_hang(worker.seed.load(Ordering::Relaxed))?;
+            for worker in workers.extract_if(.., Worker::hangs) {
+                run.record_hang(&worker.uncounted)?;
             }
             progress(&lock(&run.summary));
         }
@@ -107,26 +109,40 @@ impl Campaign {
 }
 
 impl Run {
+    fn new(campaign: Campaign) -> Run {
+        Run {
+            start: Instant::now(),
+            summary: Mutex::default(),
+            time_reducing: Mutex::default(),
+            seeds: Mutex::new(campaign.seeds.clone()),
+            waiting: Mutex::new(campaign.targets.iter().map(|_| Vec::new()).collect()),
+            campaign,
+        }
+    }
+
     fn next_seed(&self) -> Option<u64> {
         let is_late = self.campaign.time.is_some_and(|time| self.start.elapsed() >= time);
         if is_late || self.campaign.stop.load(Ordering::Relaxed) { None } else { lock(&self.seeds).next() }
     }
 
-    fn work(&self, judge: &mut Judge, current: &AtomicU64) -> io::Result<()> {
+    fn work(&self, judge: &mut Judge, uncounted: &Uncounted) -> io::Result<()> {
         while let Some(seed) = self.next_seed() {
-            current.store(seed, Ordering::Relaxed);
-            self.try_seed(seed, judge)?;
+            *lock(uncounted) = Some(seed);
+            self.try_seed(seed, judge, uncounted)?;
         }
         let unfinished = || lock(&self.waiting).iter_mut().find(|batch| !batch.is_empty()).map(mem::take);
         std::iter::from_fn(unfinished).try_for_each(|batch| self.try_with_llvm(batch, judge))
     }
 
-    fn try_seed(&self, seed: u64, judge: &mut Judge) -> io::Result<()> {
+    fn try_seed(&self, seed: u64, judge: &mut Judge, uncounted: &Uncounted) -> io::Result<()> {
         let case = self.campaign.case(seed);
         let (verdict, rest) = match judge.examine(&case) {
             Ok(examined) => (examined.verdict, Some((examined.expected, examined.machine_instructions))),
             Err(verdict) => (verdict, None),
         };
+        if lock(uncounted).take().is_none() {
+            return Ok(());
+        }
         let mut summary = lock(&self.summary);
         summary.programs += 1;
         summary.wavelift.add(seed, case.instructions(), &verdict);
@@ -171,7 +187,9 @@ impl Run {
         Ok(())
     }
 
-    fn record_hang(&self, seed: u64) -> io::Result<()> {
+    fn record_hang(&self, uncounted: &Uncounted) -> io::Result<()> {
+        // Otherwise it hangs while reducing a failure, which has been counted and saved.
+        let Some(seed) = lock(uncounted).take() else { return Ok(()) };
         let failure = Failure { case: self.campaign.case(seed), backend: Backend::Wavelift, verdict: Verdict::Hangs };
         let mut summary = lock(&self.summary);
         summary.programs += 1;
@@ -179,5 +197,37 @@ impl Run {
         drop(summary);
         let cause = Cause { backend: Backend::Wavelift, symptom: failure.verdict.message().into(), signature: None };
         self.record(seed, &failure, cause, false)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The programs, the compared and the wrong, once the worker and the watcher have both come to one seed.
+    fn counts(is_watcher_first: bool) -> [u64; 3] {
+        let run = Run::new(Campaign {
+            seeds: 0..1,
+            targets: crate::targets(),
+            time: None,
+            threads: 1,
+            llvm: None,
+            findings: PathBuf::new(),
+            saved_per_cause: 0,
+            stop: Arc::default(),
+        });
+        let uncounted = Mutex::new(Some(0));
+        if is_watcher_first {
+            run.record_hang(&uncounted).unwrap();
+        }
+        run.try_seed(0, &mut Judge::default(), &uncounted).unwrap();
+        run.record_hang(&uncounted).unwrap();
+        let summary = lock(&run.summary);
+        [summary.programs, summary.wavelift.compared(), summary.wavelift.wrong]
+    }
+
+    #[test]
+    fn a_seed_is_counted_once_even_if_its_worker_is_given_up_on() {
+        assert_eq!((counts(true), counts(false)), ([1, 0, 1], [1, 1, 0]));
     }
 }

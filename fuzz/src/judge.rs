@@ -2,7 +2,6 @@
 
 use std::fmt;
 use std::sync::{Arc, Mutex};
-use std::time::Instant;
 
 use wavelift::{Compiled, Compiler, Options, internal};
 use wavelift_emu::{Approximation, CodeObject, Error, Fault, FaultKind, Launch, Settings};
@@ -99,8 +98,8 @@ pub(crate) fn without_numbers(text: &str) -> String {
 #[derive(Default)]
 pub struct Judge {
     compiler: Compiler,
-    /// While a compile runs, when it began. Another thread watches this for hangs.
-    pub(crate) compiling_since: Arc<Mutex<Option<Instant>>>,
+    /// While a compile runs, how often the thread that watches for hangs has seen it.
+    pub(crate) compile_ticks: Arc<Mutex<Option<u32>>>,
     pub(crate) reached: Reached,
 }
 
@@ -132,10 +131,10 @@ impl Judge {
     fn compile(&mut self, case: &Case) -> Result<Compiled, String> {
         let mut options = Options::default();
         options.stress = case.stress;
-        *lock(&self.compiling_since) = Some(Instant::now());
+        *lock(&self.compile_ticks) = Some(0);
         let compiled =
             catching(|| self.compiler.compile(internal::from_ir(case.module.clone()), &case.target, &options));
-        *lock(&self.compiling_since) = None;
+        *lock(&self.compile_ticks) = None;
         self.reached.rules |= internal::fired_rules(&self.compiler);
         compiled.inspect_err(|_| self.compiler = Compiler::default())?.map_err(|error| error.message().into())
     }

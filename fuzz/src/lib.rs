@@ -21,6 +21,7 @@ mod tidy;
 mod triage;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 pub use campaign::Campaign;
 pub use case::{Case, targets};
@@ -32,6 +33,11 @@ pub use reached::Reached;
 pub use reduce::reduce;
 pub use signature::Signature;
 pub use summary::{Cause, Finding, Group, Summary, Tally};
+
+/// How long a thread that waits for a compile sleeps between looks.
+const TICK: Duration = Duration::from_millis(100);
+/// After this many ticks a compile hangs. A clock would also count the time for which the process was suspended.
+const PATIENCE: u32 = 200;
 
 /// No update can be left half done, so a poisoned lock is as good as any.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

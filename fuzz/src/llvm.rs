@@ -10,7 +10,6 @@ use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use wavelift::{Compiler, Emit, Options, Target, internal};
@@ -20,11 +19,10 @@ use wavelift_ir::{Flags, FloatOp, Function, Op};
 use crate::case::features_beyond_id;
 use crate::judge::{self, Backend};
 use crate::panics::catching;
-use crate::{Case, Expected, Reached, Verdict, tidy};
+use crate::{Case, Expected, PATIENCE, Reached, TICK, Verdict, tidy};
 
 /// The first release that needs no declarations of intrinsics and has all that the writer uses.
 const OLDEST_VERSION: u32 = 22;
-const PATIENCE: Duration = Duration::from_secs(20);
 
 /// A build of LLVM.
 #[derive(Clone, Debug)]
@@ -219,10 +217,10 @@ impl Llvm {
             _ = pipe.map(|mut pipe| pipe.read_to_end(&mut output));
             _ = sender.send(output);
         });
-        let start = Instant::now();
+        let mut ticks = 0;
         let output = loop {
-            match receiver.recv_timeout(Duration::from_millis(100)) {
-                Err(RecvTimeoutError::Timeout) if start.elapsed() < PATIENCE && !is_stopped() => {}
+            match receiver.recv_timeout(TICK) {
+                Err(RecvTimeoutError::Timeout) if ticks < PATIENCE && !is_stopped() => ticks += 1,
                 ended => break ended.ok(),
             }
         };
