@@ -95,9 +95,15 @@ impl Expected {
         stored
     }
 
+    pub(crate) fn stores_only_poison(&self, launch: &Launch) -> bool {
+        let has_poison = self.0.poison.iter().any(|offsets| !offsets.is_empty());
+        has_poison && self.stored_words(launch).iter().all(|&word| word == Certainty::Poison)
+    }
+
     /// The allowed result that differs from `found` only where that is wrong.
     pub fn closest_to(&self, found: &[Vec<u8>]) -> Vec<Vec<u8>> {
         let mut closest = self.0.buffers.clone();
+        assert!(closest.iter().map(Vec::len).eq(found.iter().map(Vec::len)), "the buffers are of another launch");
         for (buffer, (closest, found)) in closest.iter_mut().zip(found).enumerate() {
             self.0.poison[buffer].iter().for_each(|&offset| closest[offset] = found[offset]);
             for Inexact { bytes, allowed } in &self.0.inexact[buffer] {

@@ -169,8 +169,16 @@ pub(crate) fn run(
     let failure = match catching(|| code.run(launch, &settings)) {
         Ok(Ok(outcome)) => {
             reached.add_opcodes(&outcome.opcodes);
-            let Some(difference) = expected.difference(&outcome.buffers) else { return Verdict::Agrees };
-            Verdict::Differs { message: difference.to_string(), corrected: expected.closest_to(&outcome.buffers) }
+            match expected.difference(&outcome.buffers) {
+                Some(difference) => Verdict::Differs {
+                    message: difference.to_string(),
+                    corrected: expected.closest_to(&outcome.buffers),
+                },
+                None if expected.stores_only_poison(launch) => {
+                    return Verdict::NotCompared("all that the kernel stores may be anything".into());
+                }
+                None => return Verdict::Agrees,
+            }
         }
         // Wavelift must keep to what the emulator knows, and LLVM need not.
         Ok(Err(Error::Fault(fault))) if backend == Backend::Llvm && fault.kind == FaultKind::Instruction => {

@@ -99,3 +99,24 @@ impl Group {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_run_to_the_end_is_compared_and_every_failure_is_wrong() {
+        for (verdict, counts) in [
+            (Verdict::Agrees, (1, 0, 0)),
+            (Verdict::Differs { message: String::new(), corrected: Vec::new() }, (1, 1, 0)),
+            (Verdict::Faults { symptom: String::new(), message: String::new() }, (0, 1, 0)),
+            (Verdict::NotCompiled(String::new()), (0, 1, 0)),
+            (Verdict::Hangs, (0, 1, 0)),
+            (Verdict::NotCompared(String::new()), (0, 0, 1)),
+        ] {
+            let mut tally = Tally::default();
+            tally.add(0, 10, &verdict);
+            assert_eq!((tally.compared(), tally.wrong, tally.not_compared.len()), counts, "{verdict:?}");
+        }
+    }
+}
