@@ -147,7 +147,7 @@ impl Writer<'_> {
             _ => (UpdateDpp, wide, [&self.operands::<2>(wide)[..], &self.dpp_controls()].concat()),
         };
         let value = self.b.intrinsic(intrinsic, ty, &args);
-        self.is_divergent(value);
+        self.note_new_values();
         self.divergent[value.as_u32() as usize] =
             !matches!(intrinsic, Ballot | ReadFirstLane | ReadLane | WaveReduce(_));
         value

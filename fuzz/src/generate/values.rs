@@ -67,7 +67,7 @@ impl Writer<'_> {
         result
     }
 
-    fn note_new_values(&mut self) {
+    pub fn note_new_values(&mut self) {
         for number in self.used.len()..self.b.func.values.len() {
             let args = self.b.func.args(Value::from_u32(number as u32)).iter().map(|arg| arg.as_u32() as usize);
             args.clone().for_each(|arg| self.used[arg] = true);
