@@ -119,14 +119,37 @@ impl Case {
                 .flat_map(|variant| alternatives.split('|').map(|values| substituted(variant, values)))
                 .collect();
         }
-        variants.into_iter().map(|(variant, source)| Case::parse(path, name, variant, source)).collect()
+        let cases = variants.into_iter().map(|(variant, source)| Case::parse(path, name, variant, source));
+        let cases = cases.collect::<Verdict<Vec<_>>>()?;
+        // Each variant has the same directives, and may leave some of them to another's targets.
+        for (index, check) in cases[0].checks.iter().enumerate() {
+            if !cases.iter().any(|case| case.makes(&case.checks[index])) {
+                return Err(format!("the check for `{}` is made on no target", check.text).into());
+            }
+        }
+        Ok(cases)
+    }
+
+    /// What the compiler must say as it refuses the case, if it must.
+    pub fn refusal(&self, machine: Machine) -> Option<&Check> {
+        self.checks.iter().find(|check| matches!(check.demand, Demand::Refusal) && check.machines.contains(&machine))
+    }
+
+    /// Only the first refusal is checked on a machine that has one.
+    fn makes(&self, check: &Check) -> bool {
+        let mut machines = self.machines.iter().filter(|machine| check.machines.contains(machine));
+        machines.any(|&machine| self.refusal(machine).is_none_or(|refusal| std::ptr::eq(refusal, check)))
     }
 
     fn parse(path: &Path, file_name: &str, name: String, source: String) -> Verdict<Case> {
         let (mut machines, mut contract, mut suits_llvm) = (Machine::all(), Contract::default(), true);
         let (mut runs, mut checks, mut rng) = (Vec::new(), Vec::new(), fastrand::Rng::with_seed(1));
         if path.with_extension("json").exists() {
-            runs.push(Run::File(LaunchFile::read(&path.with_extension("json"))?));
+            let file = LaunchFile::read(&path.with_extension("json"))?;
+            if file.expectations() == 0 {
+                return Err("the launch file expects nothing".into());
+            }
+            runs.push(Run::File(file));
         }
         for (keyword, selectors, rest) in directives(&source) {
             let mut check = |demand| {
@@ -156,6 +179,9 @@ impl Case {
                     None => return Err(format!("`{keyword}: {rest}` is not a directive").into()),
                 },
             }
+        }
+        if let Some(check) = checks.iter().find(|check| check.text.is_empty() || check.text.contains("${")) {
+            return Err(format!("the check for `{}` is empty, or has a variable with no value", check.text).into());
         }
         if runs.is_empty() && checks.is_empty() {
             return Err("the file has no launch file and no RUN, CHECK or ERROR".into());

@@ -175,11 +175,7 @@ pub fn with_wavelift(case: &Case) -> Result<(), String> {
     let mut kept = None;
     on_each(case.machines.iter().copied(), |machine| {
         let mut compiler: Compiler = kept.take().unwrap_or_default();
-        let refusal = case
-            .checks
-            .iter()
-            .find(|check| matches!(check.demand, Demand::Refusal) && check.machines.contains(&machine));
-        if let Some(refusal) = refusal {
+        if let Some(refusal) = case.refusal(machine) {
             expect_refusal(case, machine, &mut compiler, &refusal.text)?;
         } else {
             let trial = Trial::new(case, machine)?;
@@ -197,11 +193,8 @@ pub fn with_wavelift(case: &Case) -> Result<(), String> {
 
 /// Compares the interpreter with LLVM's code, on the case's first machine of each family.
 pub fn with_llvm(case: &Case) -> Result<(), String> {
-    let is_refused = |machine: &Machine| {
-        case.checks.iter().any(|check| matches!(check.demand, Demand::Refusal) && check.machines.contains(machine))
-    };
     let first =
-        |cdna: bool| case.machines.iter().copied().find(|machine| machine.is_cdna() == cdna && !is_refused(machine));
+        |cdna: bool| case.machines.iter().copied().find(|&it| it.is_cdna() == cdna && case.refusal(it).is_none());
     on_each([false, true].into_iter().filter_map(first), |machine| {
         let (trial, folder) = (Trial::new(case, machine)?, tempfile::tempdir()?);
         let text = match case.file_name.ends_with(".ll") {
