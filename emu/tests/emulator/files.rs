@@ -1,11 +1,12 @@
 //! Loading and listing code objects, damaged ones too.
 
+use std::collections::HashSet;
 use std::process::Command;
 
 use object::{Object, ObjectSection};
 use wavelift_emu::{CodeObject, Error, Settings, disassemble, run};
 
-use crate::kernel::{Kernel, TARGETS, launch};
+use crate::kernel::{CODE, Kernel, TARGETS, launch};
 
 fn looping(target: &str) -> Kernel {
     let text = "s_mov_b32 s4, 3\n s_sub_u32 s4, s4, 1\n s_cmp_lg_u32 s4, 0\n s_cbranch_scc1 -3
@@ -43,6 +44,30 @@ fn damage_gives_an_error_or_a_result_and_never_a_panic() {
         }
     }
     assert!(refused > 30 && faulted > 5, "{refused} {faulted}");
+}
+
+#[test]
+fn any_instruction_runs_or_faults_and_never_panics() {
+    let (mut random, settings) = (fastrand::Rng::with_seed(2), Settings { step_limit: 8, ..Settings::default() });
+    for target in TARGETS.into_iter().chain(["gfx1100 wave64", "gfx1201 wave64"]) {
+        let kernel = Kernel { vgprs: 256, sgprs: 112, lds: 128, ..Kernel::bare(target, &"s_endpgm\n".repeat(4)) };
+        let (intact, mut tried, mut ended) = (kernel.file(), HashSet::new(), 0);
+        for _ in 0..20_000 {
+            // The opcode is in the first word, and most fields that it does not use must be 0.
+            let kept = (0..random.u8(..4)).fold(u128::MAX, |bits, _| bits & random.u128(..)) | 0xffff_0000;
+            let bytes = (random.u128(..) & kept).to_le_bytes();
+            let decoded = wavelift_isa::decode(&kernel.target, &bytes).ok();
+            let Some(decoded) = decoded.filter(|it| tried.insert(it.inst.op as usize)) else { continue };
+            let (mut file, size) = (intact.clone(), decoded.size as usize);
+            file[CODE..][..size].copy_from_slice(&bytes[..size]);
+            disassemble(&file).unwrap();
+            match run(&file, &launch(64, &[0; 32]), &settings) {
+                Ok(_) => ended += 1,
+                Err(error) => assert!(matches!(error, Error::Fault(_)), "{target}: {error}"),
+            }
+        }
+        assert!(ended > 200, "{target}: {ended} of {}", tried.len());
+    }
 }
 
 #[test]
