@@ -11,10 +11,10 @@ pub use mode_flags::ModeFlags;
 pub use recipe::Recipe;
 pub use stress::Stress;
 pub use support::support_table;
+pub use wavelift_lower::Rules;
+
 use wavelift_ir::interp::{self, Architecture};
 use wavelift_isa::InstructionSet;
-
-pub use wavelift_lower::Rules;
 
 use crate::{Compiler, Module, Target};
 

@@ -26,6 +26,7 @@
 #![deny(missing_docs)]
 
 pub mod build;
+mod error;
 #[doc(hidden)]
 pub mod internal;
 mod mirror;

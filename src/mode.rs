@@ -2,10 +2,11 @@
 
 use std::str::FromStr;
 
-use wavelift_ir::{self as ir, Loc};
+use wavelift_ir as ir;
 
+use crate::Error;
+use crate::error::invalid;
 use crate::mirror::mirror;
-use crate::{Error, ErrorKind};
 
 mirror! {
     /// What becomes of a denormal. Parses from `ieee`, `preserve-sign`, `positive-zero` or `dynamic`.
@@ -100,15 +101,11 @@ impl FpMode {
     }
 }
 
-fn unknown_word(message: String) -> Error {
-    Error::new(ErrorKind::Invalid, Loc::default(), message)
-}
-
 impl FromStr for Denormal {
     type Err = Error;
 
     fn from_str(word: &str) -> Result<Denormal, Error> {
-        Ok(match word.parse().map_err(unknown_word)? {
+        Ok(match word.parse().map_err(invalid)? {
             ir::Denormal::Ieee => Denormal::Ieee,
             ir::Denormal::PreserveSign => Denormal::PreserveSign,
             ir::Denormal::PositiveZero => Denormal::PositiveZero,
@@ -121,7 +118,7 @@ impl FromStr for Rounding {
     type Err = Error;
 
     fn from_str(word: &str) -> Result<Rounding, Error> {
-        Ok(match word.parse().map_err(unknown_word)? {
+        Ok(match word.parse().map_err(invalid)? {
             ir::Rounding::Nearest => Rounding::Nearest,
             ir::Rounding::Up => Rounding::Up,
             ir::Rounding::Down => Rounding::Down,

@@ -54,7 +54,10 @@ impl Module {
         read(text.as_ref(), name, options).map(Module)
     }
 
-    /// Takes from `library` the definitions that this module calls or names.
+    /// Takes from `library` the definitions that this module calls or names, and the library's kernels.
+    ///
+    /// Where both export a definition, this module's stays. A declaration that does not match its definition is
+    /// found by [`Module::verify`] or by the compile.
     pub fn link(&mut self, library: Module) {
         wavelift_opt::link(&mut self.0, library.0);
     }

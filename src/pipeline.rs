@@ -1,15 +1,20 @@
 //! The passes, in order.
 
 mod crew;
+mod stopwatch;
+
+use std::fmt;
 
 use wavelift_emit::{Emitter, Encoded, Format};
-use wavelift_ir::{Error, ErrorKind, FuncId, Function, Loc, Module};
+use wavelift_ir::{Error, ErrorKind, FuncId, Function, Module};
 use wavelift_isa::{Op, Target, machine};
 use wavelift_lower::{CallModes, Decision, Expander, FpOptions, Linkage, Lowerer};
 use wavelift_opt::{Limits, Optimizer};
 use wavelift_regalloc::Allocator;
 
-use crate::report::{Record, Stopwatch};
+use self::stopwatch::Stopwatch;
+use crate::error::unplaced;
+use crate::report::Record;
 use crate::{Compiled, Emit, Options};
 
 const DEFAULT_CODE_OBJECT_VERSION: u32 = 6;
@@ -54,6 +59,8 @@ struct Lowered {
 }
 
 impl Compiler {
+    /// Verifies, optimizes and compiles a module, with the [features that it asks for](crate::Target).
+    ///
     /// The same input gives the same bytes, whatever was compiled before and however many threads share the work.
     pub fn compile(
         &mut self,
@@ -86,6 +93,12 @@ impl Compiler {
         let workers = &mut self.workers[..count];
         workers.iter_mut().for_each(|worker| worker.stopwatch = Stopwatch::new(options.time_passes));
         workers
+    }
+}
+
+impl fmt::Debug for Compiler {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Compiler").finish_non_exhaustive()
     }
 }
 
@@ -140,7 +153,7 @@ impl Job<'_> {
         let code_object_version = module.code_object_version.unwrap_or(DEFAULT_CODE_OBJECT_VERSION);
         if !matches!(code_object_version, 5 | 6) {
             let message = format!("code object version {code_object_version} is not supported; 5 and 6 are");
-            return Err(Error::unsupported(Loc::default(), message));
+            return Err(unplaced(ErrorKind::Unsupported, message));
         }
         let linkage = Linkage::new(module, modes, target)?;
         self.lap("link");
@@ -247,5 +260,5 @@ fn emit_error(error: wavelift_emit::Error) -> Error {
         wavelift_emit::Error::Name { .. } => ErrorKind::Invalid,
         _ => ErrorKind::Limit,
     };
-    Error::new(kind, Loc::default(), error.to_string())
+    unplaced(kind, error)
 }

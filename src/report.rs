@@ -1,7 +1,7 @@
 //! What a compile gives back.
 
 use std::collections::HashMap;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use wavelift_ir::{Place, Places};
 
@@ -71,7 +71,8 @@ pub struct FunctionReport {
 /// ```
 /// use wavelift::{Compiler, Module, Options};
 ///
-/// let text = "kernel @third(%out: p1, %x: f32) {
+/// let text = "wavelift 1
+/// kernel @third(%out: p1, %x: f32) {
 ///     %y: f32 = fdiv %x, 3.0
 ///     store %out, %y
 ///     return
@@ -80,7 +81,7 @@ pub struct FunctionReport {
 /// options.explain = true;
 /// let compiled = Compiler::default().compile(Module::parse(text, "third.wl")?, &"gfx942".parse()?, &options)?;
 /// let decision = &compiled.functions[0].decisions[0];
-/// assert_eq!((decision.topic, decision.place.as_ref().map(|place| place.line)), ("division", Some(2)));
+/// assert_eq!((decision.topic, decision.place.as_ref().map(|place| place.line)), ("division", Some(3)));
 /// println!("{}: {}", decision.choice, decision.reason);
 /// # Ok::<(), wavelift::Error>(())
 /// ```
@@ -166,42 +167,4 @@ fn count_copies(mut taken: Vec<(wavelift_lower::Decision, Option<Place>)>) -> Ve
         decisions[position].copies += 1;
     }
     decisions
-}
-
-/// Charges the time since the last pass to the one that has just ended.
-#[derive(Default)]
-pub(crate) struct Stopwatch {
-    last: Option<Instant>,
-    times: Vec<(&'static str, Duration)>,
-}
-
-impl Stopwatch {
-    pub fn new(running: bool) -> Stopwatch {
-        Stopwatch { last: running.then(Instant::now), times: Vec::new() }
-    }
-
-    /// Charges the time since the last pass to none.
-    pub fn restart(&mut self) {
-        self.last = self.last.map(|_| Instant::now());
-    }
-
-    pub fn lap(&mut self, pass: &'static str) {
-        let Some(start) = self.last else { return };
-        self.charge(pass, start.elapsed());
-        self.restart();
-    }
-
-    fn charge(&mut self, pass: &'static str, time: Duration) {
-        match self.times.iter_mut().find(|(name, _)| *name == pass) {
-            Some((_, total)) => *total += time,
-            None => self.times.push((pass, time)),
-        }
-    }
-
-    /// The time in each pass, over several threads.
-    pub fn sum<'a>(stopwatches: impl Iterator<Item = &'a Stopwatch>) -> Vec<(&'static str, Duration)> {
-        let mut sum = Stopwatch::default();
-        stopwatches.flat_map(|stopwatch| &stopwatch.times).for_each(|&(pass, time)| sum.charge(pass, time));
-        sum.times
-    }
 }

@@ -3,10 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
-use wavelift_ir::{Error, ErrorKind, Loc};
-use wavelift_isa::{Generation, Setting, TargetError};
+use wavelift_isa::{Generation, Setting};
 
-use crate::Module;
+use crate::error::invalid;
+use crate::{Error, Module};
 
 /// A processor and its settings, parsed from a target ID such as `gfx942:xnack-`.
 ///
@@ -28,10 +28,6 @@ pub struct Target {
     is_for_module: bool,
 }
 
-fn invalid(error: TargetError) -> Error {
-    Error::new(ErrorKind::Invalid, Loc::default(), error.to_string())
-}
-
 impl Target {
     fn new(isa: wavelift_isa::Target) -> Target {
         Target { isa, is_for_module: false }
@@ -44,9 +40,7 @@ impl Target {
 
     /// The target `id`, or else the one that `module` names, with the features that the module asks for.
     pub fn for_module(module: &Module, id: Option<&str>) -> Result<Target, Error> {
-        let missing = || {
-            Error::new(ErrorKind::Invalid, Loc::default(), "the input names no processor, so a target must be given")
-        };
+        let missing = || invalid("the input names no processor, so a target must be given");
         id.or(module.0.target.as_deref()).ok_or_else(missing)?.parse::<Target>()?.adapted_to(module)
     }
 
@@ -58,8 +52,7 @@ impl Target {
         let isa = self.with_features(features)?.isa;
         let settings = [(self.isa.xnack, isa.xnack), (self.isa.sramecc, isa.sramecc)];
         if settings.iter().any(|&(given, asked)| given != Setting::Any && given != asked) {
-            let message = format!("the target is {self}, but the input asks for {features}");
-            return Err(Error::new(ErrorKind::Invalid, Loc::default(), message));
+            return Err(invalid(format!("the target is {self}, but the input asks for {features}")));
         }
         Ok(Target { isa, is_for_module: true })
     }

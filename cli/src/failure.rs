@@ -21,6 +21,12 @@ impl Display for Failure {
     }
 }
 
+impl From<wavelift::Error> for Failure {
+    fn from(error: wavelift::Error) -> Failure {
+        Failure(error.to_string())
+    }
+}
+
 /// For errors on standard output, such as a closed pipe. Any other file is named with [`Failure::in_file`].
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Failure {

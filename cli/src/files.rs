@@ -53,10 +53,3 @@ pub fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     existing.map_or(Ok(()), |existing| file.as_file().set_permissions(existing.permissions()))?;
     file.persist(path).map(drop).map_err(|error| error.error)
 }
-
-/// Makes a write past the limit on file size fail as it would on a full disk. By default it ends the process.
-pub fn survive_size_limit() {
-    // If this cannot be arranged the default holds, which still leaves the existing file whole.
-    #[cfg(unix)]
-    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
-}

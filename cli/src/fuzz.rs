@@ -4,17 +4,16 @@ use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
-use signal_hook::consts::{SIGINT, SIGTERM};
 use wavelift::Target;
 use wavelift_fuzz::{Campaign, Cause, Finding, Group, Llvm, Summary, Tally};
 
 use crate::failure::Failure;
+use crate::signals::interrupt_flag;
 
 /// How many names of what was never reached the text gives. The JSON gives all.
 const NAMES_SHOWN: usize = 8;
@@ -57,17 +56,6 @@ pub struct Args {
 fn seeds(text: &str) -> Result<Range<u64>, &'static str> {
     let range = text.split_once("..").and_then(|(start, end)| Some(start.parse().ok()?..end.parse().ok()?));
     range.filter(|range| !range.is_empty()).ok_or("expected two numbers, the first the smaller, as in 0..1000")
-}
-
-/// A flag that the first interrupt sets. The second ends the process.
-pub fn interrupt_flag() -> Result<Arc<AtomicBool>, Failure> {
-    let flag = Arc::<AtomicBool>::default();
-    for signal in [SIGINT, SIGTERM] {
-        signal_hook::flag::register_conditional_shutdown(signal, 1, flag.clone())
-            .and_then(|_| signal_hook::flag::register(signal, flag.clone()))
-            .map_err(|error| Failure(format!("cannot catch interrupts: {error}")))?;
-    }
-    Ok(flag)
 }
 
 struct Report {

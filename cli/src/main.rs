@@ -11,6 +11,7 @@ mod fuzz;
 mod llc;
 mod reduce;
 mod run;
+mod signals;
 mod source;
 mod targets;
 
@@ -49,7 +50,7 @@ fn keep_freed_memory() {
 
 fn main() -> ExitCode {
     keep_freed_memory();
-    files::survive_size_limit();
+    signals::survive_size_limit();
     let out = &mut BufWriter::new(io::stdout().lock());
     let result = match Cli::try_parse_from(llc::with_two_dashes(std::env::args_os())) {
         Ok(cli) => run(cli.command, out),

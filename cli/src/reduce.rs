@@ -11,7 +11,8 @@ use wavelift_fuzz::{Backend, Case, Judge, Llvm, Verdict};
 
 use crate::failure::Failure;
 use crate::files::read_input;
-use crate::{fuzz, source};
+use crate::signals::interrupt_flag;
+use crate::source;
 
 /// Shrink a kernel on which wavelift or LLVM fails, or whose code disagrees with the interpreter
 #[derive(clap::Args)]
@@ -52,7 +53,7 @@ fn read(args: &Args) -> Result<(Case, Backend), Failure> {
 }
 
 pub fn run(args: &Args, out: &mut impl Write) -> Result<(), Failure> {
-    let ((case, blamed), stop) = (read(args)?, fuzz::interrupt_flag()?);
+    let ((case, blamed), stop) = (read(args)?, interrupt_flag()?);
     let backend = if args.llc.is_some() { Backend::Llvm } else { blamed };
     let llvm = (backend == Backend::Llvm).then(|| Llvm::find(args.llc.as_deref(), stop.clone()));
     let (llvm, mut judge) = (llvm.transpose().map_err(Failure)?, Judge::default());

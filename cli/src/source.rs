@@ -51,26 +51,14 @@ enum ContractWord {
     Fast,
 }
 
-impl From<wavelift::Error> for Failure {
-    fn from(error: wavelift::Error) -> Failure {
-        Failure(error.to_string())
-    }
-}
-
 impl Args {
     /// The module in `bytes`, which came from `path`, with its libraries.
     pub fn module(&self, bytes: &[u8], path: &Path, debug_info: bool) -> Result<Module, Failure> {
         let Args { denormal_fp_math: denormals, denormal_fp_math_f32: denormals_f32, round, round_f32, .. } = *self;
         let mode = ModeFlags { denormals, denormals_f32, round, round_f32 };
-        let mut module = Module::parse_with(bytes, &input_name(path), &mode.parse_options(debug_info))?;
-        for path in &self.link {
-            module.link(Module::parse_with(
-                read_input(path)?,
-                &input_name(path),
-                &mode.for_library().parse_options(debug_info),
-            )?);
-        }
-        Ok(module)
+        let library = |path: &PathBuf| read_input(path).map(|text| (input_name(path), text));
+        let libraries = self.link.iter().map(library).collect::<Result<Vec<_>, _>>()?;
+        Ok(mode.read(&input_name(path), bytes, &libraries, debug_info)?)
     }
 
     pub fn target(&self, module: &Module) -> Result<Target, Failure> {

@@ -4,9 +4,10 @@ use std::fmt;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use wavelift_ir::text::{MAX_GLOBAL_BYTES, MAX_LANES, MAX_OPERANDS};
-use wavelift_ir::{self as ir, AddrSpace, Loc};
+use wavelift_ir::{self as ir, AddrSpace};
 
 use super::{FunctionBuilder, Signature};
+use crate::error::unplaced;
 use crate::{Error, ErrorKind, Module};
 
 /// Says which builder made a handle, so that one from another is refused rather than misread.
@@ -146,7 +147,7 @@ impl ModuleBuilder {
     }
 
     fn refuse(&mut self, kind: ErrorKind, message: String) {
-        self.mistake.get_or_insert_with(|| Error::new(kind, Loc::default(), message));
+        self.mistake.get_or_insert_with(|| unplaced(kind, message));
     }
 }
 

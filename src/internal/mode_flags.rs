@@ -1,6 +1,6 @@
 //! The options that give functions a default floating-point mode.
 
-use crate::{Denormal, Error, Floats, ParseOptions, Rounding};
+use crate::{Denormal, Error, Floats, Module, ParseOptions, Rounding};
 
 /// What `denormal-fp-math`, `round` and their twins for f32 say. The twins win.
 #[derive(Clone, Copy, Debug, Default)]
@@ -22,13 +22,18 @@ impl ModeFlags {
         Ok([results.trim().parse()?, inputs.trim().parse()?])
     }
 
-    /// A library is written for rounding to nearest, so the default rounding does not reach it.
-    pub fn for_library(self) -> ModeFlags {
-        ModeFlags { round: None, round_f32: None, ..self }
+    /// Reads a module under these flags, and links its libraries, each a name and a text.
+    pub fn read(self, name: &str, text: &[u8], libraries: &[(String, Vec<u8>)], debug_info: bool) -> Result<Module, Error> {
+        let mut module = Module::parse_with(text, name, &self.parse_options(debug_info))?;
+        // A library is written for rounding to nearest, so the default rounding does not reach it.
+        let for_libraries = ModeFlags { round: None, round_f32: None, ..self }.parse_options(debug_info);
+        for (name, text) in libraries {
+            module.link(Module::parse_with(text, name, &for_libraries)?);
+        }
+        Ok(module)
     }
 
-    /// How to read a module under these flags.
-    pub fn parse_options(self, debug_info: bool) -> ParseOptions {
+    fn parse_options(self, debug_info: bool) -> ParseOptions {
         let mut options = ParseOptions { debug_info, ..ParseOptions::default() };
         for (floats, denormals, rounding) in
             [(Floats::All, self.denormals, self.round), (Floats::F32, self.denormals_f32, self.round_f32)]

@@ -2,10 +2,9 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use wavelift_ir::Loc;
-
 use super::ModeFlags;
-use crate::{Compiled, Compiler, Contract, Emit, Error, ErrorKind, Module, Options, Target};
+use crate::error::{invalid, unplaced};
+use crate::{Compiled, Compiler, Contract, Emit, Error, ErrorKind, Options, Target};
 
 const OPTIONS: &str = "target, features, emit, fp-contract, denormal-fp-math, denormal-fp-math-f32, \
     round, round-f32, debug-info, threads";
@@ -62,11 +61,7 @@ impl Recipe {
     /// Reads and compiles. A panic becomes an internal error, and `compiler` is replaced by a fresh one.
     pub fn compile(&self, compiler: &mut Compiler, name: &str, text: &[u8]) -> Result<Compiled, Error> {
         contain(compiler, |compiler| {
-            let debug_info = self.options.debug_info;
-            let mut module = Module::parse_with(text, name, &self.mode.parse_options(debug_info))?;
-            for (name, text) in &self.libraries {
-                module.link(Module::parse_with(text, name, &self.mode.for_library().parse_options(debug_info))?);
-            }
+            let module = self.mode.read(name, text, &self.libraries, self.options.debug_info)?;
             let target = Target::for_module(&module, self.target.as_deref())?.with_features(&self.features)?;
             compiler.compile(module, &target, &self.options)
         })
@@ -77,13 +72,8 @@ fn contain<T>(compiler: &mut Compiler, job: impl FnOnce(&mut Compiler) -> Result
     catch_unwind(AssertUnwindSafe(|| job(compiler))).unwrap_or_else(|panic| {
         *compiler = Compiler::default();
         let words = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        let message = format!("a bug in wavelift: {}", words.unwrap_or("it panicked"));
-        Err(Error::new(ErrorKind::Internal, Loc::default(), message))
+        Err(unplaced(ErrorKind::Internal, format!("a bug in wavelift: {}", words.unwrap_or("it panicked"))))
     })
-}
-
-fn invalid(message: String) -> Error {
-    Error::new(ErrorKind::Invalid, Loc::default(), message)
 }
 
 fn choose<T: Copy>(option: &str, word: &str, choices: &[(&str, T)]) -> Result<T, Error> {
