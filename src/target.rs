@@ -12,8 +12,8 @@ use crate::{Error, Module};
 ///
 /// It is a small value that never changes, and threads can share it. `Display` writes its target ID.
 ///
-/// Features that a module asks for, such as its wave size, apply when it is compiled. To override one, call
-/// [`Target::with_features`] on the result of [`Target::for_module`].
+/// Features that a module asks for, such as its wave size, apply when it is compiled, unless they were chosen with
+/// [`Target::with_features`]. A module whose `xnack` or `sramecc` contradicts the target ID is refused.
 ///
 /// ```
 /// let target: wavelift::Target = "gfx1100".parse()?;
@@ -21,21 +21,26 @@ use crate::{Error, Module};
 /// assert_eq!(target.with_features("+wavefrontsize64")?.wave_size(), 64);
 /// # Ok::<(), wavelift::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, Eq)]
+#[derive(Clone, Copy, Eq)]
 pub struct Target {
     pub(crate) isa: wavelift_isa::Target,
-    /// Whether a module's features are applied already, so that a later choice stands.
-    is_for_module: bool,
+    /// A bit for each of [`CHOICES`] that the user has made, and that no module changes.
+    chosen: u8,
+}
+
+/// What features decide, by the stems of their names.
+const CHOICES: [&str; 4] = ["wavefrontsize", "cumode", "xnack", "sramecc"];
+/// The first two. The others belong to a target ID, which a module must agree with.
+const OUTSIDE_THE_ID: u8 = 0b11;
+
+fn choices_in(features: &str) -> u8 {
+    CHOICES.iter().enumerate().map(|(bit, stem)| u8::from(features.contains(stem)) << bit).sum()
 }
 
 impl Target {
-    fn new(isa: wavelift_isa::Target) -> Target {
-        Target { isa, is_for_module: false }
-    }
-
     /// Every supported processor, with its default settings.
     pub fn all() -> impl Iterator<Item = Target> {
-        wavelift_isa::Target::all().map(Target::new)
+        wavelift_isa::Target::all().map(|isa| Target { isa, chosen: 0 })
     }
 
     /// The target `id`, or else the one that `module` names, with the features that the module asks for.
@@ -45,23 +50,23 @@ impl Target {
     }
 
     pub(crate) fn adapted_to(self, module: &Module) -> Result<Target, Error> {
-        if self.is_for_module {
-            return Ok(self);
-        }
         let features = &module.0.features;
-        let isa = self.with_features(features)?.isa;
+        let isa = self.apply(features.split(',').filter(|feature| choices_in(feature) & self.chosen == 0))?;
         let settings = [(self.isa.xnack, isa.xnack), (self.isa.sramecc, isa.sramecc)];
         if settings.iter().any(|&(given, asked)| given != Setting::Any && given != asked) {
             return Err(invalid(format!("the target is {self}, but the input asks for {features}")));
         }
-        Ok(Target { isa, is_for_module: true })
+        Ok(Target { isa, ..self })
     }
 
-    /// Applies a list of features as LLVM spells them, such as `+wavefrontsize64,+cumode`.
+    /// Chooses features, as LLVM spells them: `+wavefrontsize64,+cumode`. They win over what a module asks for.
     pub fn with_features(self, features: &str) -> Result<Target, Error> {
-        let mut features = features.split(',').map(str::trim).filter(|feature| !feature.is_empty());
-        let isa = features.try_fold(self.isa, |target, feature| target.with_feature(feature)).map_err(invalid)?;
-        Ok(Target { isa, ..self })
+        Ok(Target { isa: self.apply(features.split(','))?, chosen: self.chosen | choices_in(features) })
+    }
+
+    fn apply<'a>(self, features: impl Iterator<Item = &'a str>) -> Result<wavelift_isa::Target, Error> {
+        let mut features = features.map(str::trim).filter(|feature| !feature.is_empty());
+        features.try_fold(self.isa, |target, feature| target.with_feature(feature)).map_err(invalid)
     }
 
     /// The name of its processor, such as `gfx942`.
@@ -95,12 +100,47 @@ impl FromStr for Target {
     type Err = Error;
 
     fn from_str(id: &str) -> Result<Target, Error> {
-        id.parse().map(Target::new).map_err(invalid)
+        Ok(Target { isa: id.parse().map_err(invalid)?, chosen: choices_in(&id.to_ascii_lowercase()) & OUTSIDE_THE_ID })
     }
 }
 
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.isa.fmt(f)
+    }
+}
+
+impl fmt::Debug for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let wavelift_isa::Target { wave_size, cu_mode, .. } = self.isa;
+        f.debug_struct("Target").field("id", &self.to_string()).field("wave_size", &wave_size).field("cumode", &cu_mode).finish()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn asking(features: &str) -> Module {
+        Module::parse(format!("wavelift 1\nfeatures {features:?}"), "k.wl").unwrap()
+    }
+
+    #[test]
+    fn a_target_made_for_one_module_heeds_the_next() -> Result<(), Error> {
+        let narrow = Target::for_module(&asking("+wavefrontsize32"), Some("gfx1100"))?;
+        assert_eq!(narrow.adapted_to(&asking("+wavefrontsize64"))?.wave_size(), 64);
+        assert!(Target::for_module(&asking("+xnack"), Some("gfx942"))?.adapted_to(&asking("-xnack")).is_err());
+        Ok(())
+    }
+
+    #[test]
+    fn a_choice_wins_and_leaves_the_rest_to_the_module() -> Result<(), Error> {
+        let module = asking("+wavefrontsize32,+cumode");
+        for wide in ["gfx1100".parse::<Target>()?.with_features("+wavefrontsize64")?, "gfx1100:+wavefrontsize64".parse()?] {
+            let isa = wide.adapted_to(&module)?.isa;
+            assert_eq!((isa.wave_size, isa.cu_mode), (64, true));
+        }
+        assert!("gfx942:xnack-".parse::<Target>()?.adapted_to(&asking("+xnack")).is_err());
+        Ok(())
     }
 }
