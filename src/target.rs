@@ -113,7 +113,11 @@ impl fmt::Display for Target {
 impl fmt::Debug for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let wavelift_isa::Target { wave_size, cu_mode, .. } = self.isa;
-        f.debug_struct("Target").field("id", &self.to_string()).field("wave_size", &wave_size).field("cumode", &cu_mode).finish()
+        f.debug_struct("Target")
+            .field("id", &self.to_string())
+            .field("wave_size", &wave_size)
+            .field("cumode", &cu_mode)
+            .finish()
     }
 }
 
@@ -136,7 +140,9 @@ mod tests {
     #[test]
     fn a_choice_wins_and_leaves_the_rest_to_the_module() -> Result<(), Error> {
         let module = asking("+wavefrontsize32,+cumode");
-        for wide in ["gfx1100".parse::<Target>()?.with_features("+wavefrontsize64")?, "gfx1100:+wavefrontsize64".parse()?] {
+        for wide in
+            ["gfx1100".parse::<Target>()?.with_features("+wavefrontsize64")?, "gfx1100:+wavefrontsize64".parse()?]
+        {
             let isa = wide.adapted_to(&module)?.isa;
             assert_eq!((isa.wave_size, isa.cu_mode), (64, true));
         }

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 
 use indicatif::ProgressBar;
-use wavelift::Contract;
 use wavelift_emu::LaunchFile;
 use wavelift_fuzz::{Backend, Case, Judge, Llvm, Verdict};
 
@@ -34,17 +33,16 @@ pub struct Args {
 
 fn read(args: &Args) -> Result<(Case, Backend), Failure> {
     let launch = match (&args.launch, args.input.is_dir()) {
-        (None, true) if args.source.target_ids().is_empty() => {
+        (None, true) if args.source.target_id().is_none() => {
+            args.source.refuse_for(&args.input, "a finding")?;
             return wavelift_fuzz::open(&args.input).map_err(Failure);
         }
         (_, true) => return Err(Failure::in_file(&args.input, "a finding's folder has its own launch and target")),
         (None, false) => return Err(Failure::in_file(&args.input, "this is no folder, so --launch is needed")),
         (Some(launch), false) => LaunchFile::read(launch).map_err(|error| Failure::in_file(launch, error))?.launch,
     };
+    args.source.check_for_interpreter()?;
     let (module, options) = (args.source.module(&read_input(&args.input)?, &args.input, false)?, args.source.options());
-    if options.contract != Contract::On {
-        return Err(Failure("the interpreter follows the IR's own flags, so --fp-contract must be on".into()));
-    }
     let target = args.source.target(&module)?;
     Ok((
         Case::given(wavelift::internal::into_ir(module), launch, target, options.stress).map_err(Failure)?,

@@ -1,11 +1,11 @@
 //! `wavelift run`.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::json;
-use wavelift::{Compiler, internal};
-use wavelift_emu::{Approximation, Argument, Error, Launch, LaunchFile, Mismatch, Settings};
+use wavelift::{Compiler, Target, internal};
+use wavelift_emu::{Approximation, Argument, CodeObject, Error, Launch, LaunchFile, Mismatch, Settings};
 use wavelift_ir::{Rounding, interp};
 
 use crate::failure::Failure;
@@ -71,21 +71,20 @@ struct Verdict {
 pub fn run(args: &Args, out: &mut impl Write) -> Result<(), Failure> {
     let input = read_input(&args.file)?;
     let file = LaunchFile::read(&args.launch).map_err(|error| Failure::in_file(&args.launch, error))?;
-    let is_named_as_ir =
-        args.file == Path::new("-") || args.file.extension().is_some_and(|end| end == "ll" || end == "wl");
-    let target = args.source.target_ids().first().map(String::as_str);
     let verdict = match (input.starts_with(b"\x7fELF") || bundle::is_bundle(&input), args.interpret) {
         (true, true) => return Err(Failure::in_file(&args.file, "--interpret takes IR, and this is a code object")),
         (false, true) => interpret(args, &input, &file)?,
-        (false, false) if is_named_as_ir || target.is_some() => {
+        (false, false) => {
             let module = args.source.module(&input, &args.file, true)?;
             let target = args.source.target(&module)?;
             let mut options = args.source.options();
             options.debug_info = true;
             emulate(args, &Compiler::default().compile(module, &target, &options)?.bytes, &file)?
         }
-        _ => {
-            let object = bundle::pick(&input, target).map_err(|error| Failure::in_file(&args.file, error))?;
+        (true, false) => {
+            args.source.refuse_for(&args.file, "a code object")?;
+            let object =
+                bundle::pick(&input, args.source.target_id()).map_err(|error| Failure::in_file(&args.file, error))?;
             emulate(args, object, &file)?
         }
     };
@@ -93,6 +92,7 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<(), Failure> {
 }
 
 fn interpret(args: &Args, text: &[u8], file: &LaunchFile) -> Result<Verdict, Failure> {
+    args.source.check_for_interpreter()?;
     let mut module = internal::into_ir(args.source.module(text, &args.file, false)?);
     module.target.get_or_insert_with(|| INTERPRETED_TARGET.to_owned());
     let module = internal::from_ir(module);
@@ -133,7 +133,12 @@ fn interpret(args: &Args, text: &[u8], file: &LaunchFile) -> Result<Verdict, Fai
 fn emulate(args: &Args, code_object: &[u8], file: &LaunchFile) -> Result<Verdict, Failure> {
     let Args { approximate: approximation, other_reading, exact_sums, step_limit, dynamic_stack, .. } = *args;
     let settings = Settings { approximation, other_reading, exact_sums, step_limit, dynamic_stack, trace: false };
-    match wavelift_emu::run(code_object, &file.launch, &settings) {
+    let loaded = CodeObject::load(code_object).map_err(|error| Failure::in_file(&args.file, error))?;
+    let (found, wanted) = (loaded.target().name, args.source.target_id().map(str::parse::<Target>).transpose()?);
+    if let Some(wanted) = wanted.filter(|wanted| wanted.processor() != found) {
+        return Err(Failure::in_file(&args.file, format!("it is compiled for {found}, and --target is {wanted}")));
+    }
+    match loaded.run(&file.launch, &settings) {
         Ok(outcome) => Ok(Verdict {
             fault: None,
             mismatches: file.check(&outcome.buffers),

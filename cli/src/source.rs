@@ -21,9 +21,9 @@ pub struct Args {
     /// A library, as IR text, from which to take the functions that the input calls
     #[arg(long, value_name = "FILE")]
     link: Vec<PathBuf>,
-    /// When a multiply and an add may become one FMA
-    #[arg(long, value_name = "WHEN", default_value = "on")]
-    fp_contract: ContractWord,
+    /// When a multiply and an add may become one FMA [default: on]
+    #[arg(long, value_name = "WHEN")]
+    fp_contract: Option<ContractWord>,
     /// Denormal results and inputs, for functions that do not say: ieee, preserve-sign, positive-zero or dynamic
     #[arg(long, value_name = "OUT[,IN]", value_parser = ModeFlags::parse_denormals)]
     denormal_fp_math: Option<[Denormal; 2]>,
@@ -62,7 +62,12 @@ impl Args {
     }
 
     pub fn target(&self, module: &Module) -> Result<Target, Failure> {
-        self.target_named(module, self.target.first().map(String::as_str))
+        self.target_named(module, self.target_id())
+    }
+
+    /// What `--target` gave, in a command that takes one.
+    pub fn target_id(&self) -> Option<&str> {
+        self.target.first().map(String::as_str)
     }
 
     /// The target `id`, or else the module's, with the features that the module and the flags ask for.
@@ -75,13 +80,39 @@ impl Args {
         &self.target
     }
 
+    /// Refuses the flags that would have no effect on `path`, which is `what` and not IR.
+    pub fn refuse_for(&self, path: &Path, what: &str) -> Result<(), Failure> {
+        let flags = [
+            ("features", !self.features.is_empty()),
+            ("link", !self.link.is_empty()),
+            ("fp-contract", self.fp_contract.is_some()),
+            ("denormal-fp-math", self.denormal_fp_math.is_some()),
+            ("denormal-fp-math-f32", self.denormal_fp_math_f32.is_some()),
+            ("round", self.round.is_some()),
+            ("round-f32", self.round_f32.is_some()),
+            ("stress", self.stress.is_some()),
+        ];
+        match flags.into_iter().find(|&(_, is_given)| is_given) {
+            Some((flag, _)) => Err(Failure::in_file(path, format!("--{flag} takes IR, and this is {what}"))),
+            None => Ok(()),
+        }
+    }
+
+    /// Refuses what the interpreter would not obey.
+    pub fn check_for_interpreter(&self) -> Result<(), Failure> {
+        match self.options().contract {
+            Contract::On => Ok(()),
+            _ => Err(Failure("the interpreter follows the IR's own flags, so --fp-contract must be on".into())),
+        }
+    }
+
     pub fn options(&self) -> Options {
         let mut options = Options::default();
         options.stress = self.stress.unwrap_or_default();
         options.contract = match self.fp_contract {
-            ContractWord::Off => Contract::Off,
-            ContractWord::On => Contract::On,
-            ContractWord::Fast => Contract::Fast,
+            Some(ContractWord::Off) => Contract::Off,
+            Some(ContractWord::On) | None => Contract::On,
+            Some(ContractWord::Fast) => Contract::Fast,
         };
         options
     }

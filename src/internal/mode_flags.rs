@@ -23,7 +23,13 @@ impl ModeFlags {
     }
 
     /// Reads a module under these flags, and links its libraries, each a name and a text.
-    pub fn read(self, name: &str, text: &[u8], libraries: &[(String, Vec<u8>)], debug_info: bool) -> Result<Module, Error> {
+    pub fn read(
+        self,
+        name: &str,
+        text: &[u8],
+        libraries: &[(String, Vec<u8>)],
+        debug_info: bool,
+    ) -> Result<Module, Error> {
         let mut module = Module::parse_with(text, name, &self.parse_options(debug_info))?;
         // A library is written for rounding to nearest, so the default rounding does not reach it.
         let for_libraries = ModeFlags { round: None, round_f32: None, ..self }.parse_options(debug_info);

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Folder, expecting};
+use crate::support::{Folder, PUT, expecting};
 
 #[test]
 fn a_passing_run_reports_its_counts() {
@@ -37,6 +37,27 @@ fn bad_input_names_its_file_and_wrong_usage_exits_with_2() {
         let (status, output, errors) = folder.run(&format!("wavelift {line}"));
         assert!(status == wanted && output.is_empty() && errors.starts_with(start), "{line}: {errors}");
     }
+}
+
+#[test]
+fn a_flag_that_would_have_no_effect_is_refused() {
+    let folder = Folder::of_put(expecting(7));
+    for (arguments, problem) in [
+        ("put.hsaco --round up", "--round takes IR, and this is a code object"),
+        ("put.hsaco --features +wavefrontsize64", "--features takes IR"),
+        ("put.hsaco --target gfx942", "it is compiled for gfx1100, and --target is gfx942"),
+        ("put.ll --interpret --fp-contract fast", "--fp-contract must be on"),
+    ] {
+        folder.refused(&format!("wavelift run {arguments} --launch launch.json"), problem);
+    }
+    folder.refused("wavelift reduce . --link put.ll -o smaller", "--link takes IR, and this is a finding");
+}
+
+#[test]
+fn source_is_known_by_its_content() {
+    let folder = Folder::of_put(expecting(7));
+    folder.write("put.llir", format!("target triple = \"amdgpu9.42-amd-amdhsa\"\n{PUT}"));
+    folder.ok("wavelift run put.llir --launch launch.json");
 }
 
 #[test]
