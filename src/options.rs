@@ -14,7 +14,7 @@ pub enum Emit {
     Object,
     /// Assembly text, for `llvm-mc`.
     Assembly,
-    /// The optimized module, in wavelift's own text form.
+    /// The module as optimized for the target, in wavelift's own text form.
     Ir,
     /// The module as it was given, as LLVM IR text.
     Llvm,

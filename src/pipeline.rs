@@ -117,7 +117,7 @@ impl Job<'_> {
             module.describe_by_own_lines();
         }
         let modes = self.optimize(module)?;
-        let Some(format) = format else { return Ok(module.to_string().into_bytes()) };
+        let Some(format) = format else { return Ok(print_optimized(module, self.target)) };
         let (machine, encoded) = self.lower(module, modes)?;
         let output =
             wavelift_emit::link(&machine, &encoded, &module.places.debug, self.target, format).map_err(emit_error)?;
@@ -248,6 +248,13 @@ impl Worker {
         code.blocks = Vec::new();
         Ok(Lowered { code, encoded, decisions, mode_switches })
     }
+}
+
+/// The passes have folded in the wave size and chosen the processor's operations, so the text says what it is for.
+fn print_optimized(module: &mut Module, target: &Target) -> Vec<u8> {
+    module.target = Some(target.to_string());
+    module.features = format!("+wavefrontsize{}{}", target.wave_size, if target.cu_mode { ",+cumode" } else { "" });
+    module.to_string().into_bytes()
 }
 
 fn definitions(module: &mut Module) -> impl Iterator<Item = (FuncId, &mut Function)> {

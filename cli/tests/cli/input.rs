@@ -62,3 +62,14 @@ fn written_ir_states_its_version() {
     let folder = Folder::with(&[("put.ll", PUT)]);
     assert!(folder.ok("wavelift compile put.ll --target gfx1100 --emit ir -o -").starts_with("wavelift 1\n"));
 }
+
+#[test]
+fn optimized_ir_keeps_its_target() {
+    let text = PUT.replace("store i32 %value", "%lanes = call i32 @llvm.amdgcn.wavefrontsize()\nstore i32 %lanes");
+    let folder = Folder::with(&[("put.ll", &text)]);
+    for target in ["gfx1100", "gfx1100 --features +wavefrontsize64,+cumode", "gfx942:xnack-"] {
+        folder.ok(&format!("wavelift compile put.ll --target {target} --emit ir -o put.wl"));
+        let direct = folder.ok(&format!("wavelift compile put.ll --target {target} --emit asm -o -"));
+        assert_eq!(folder.ok("wavelift compile put.wl --emit asm -o -"), direct, "{target}");
+    }
+}
