@@ -40,7 +40,12 @@ pub fn write(objects: &[(Target, Vec<u8>)]) -> Vec<u8> {
     file
 }
 
-pub fn is_bundle(file: &[u8]) -> bool {
+/// Whether it is a code object or a bundle of them, rather than text.
+pub fn is_compiled(file: &[u8]) -> bool {
+    file.starts_with(b"\x7fELF") || is_bundle(file)
+}
+
+fn is_bundle(file: &[u8]) -> bool {
     file.starts_with(MAGIC) || file.starts_with(COMPRESSED_MAGIC)
 }
 

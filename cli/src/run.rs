@@ -71,7 +71,7 @@ struct Verdict {
 pub fn run(args: &Args, out: &mut impl Write) -> Result<(), Failure> {
     let input = read_input(&args.file)?;
     let file = LaunchFile::read(&args.launch).map_err(|error| Failure::in_file(&args.launch, error))?;
-    let verdict = match (input.starts_with(b"\x7fELF") || bundle::is_bundle(&input), args.interpret) {
+    let verdict = match (bundle::is_compiled(&input), args.interpret) {
         (true, true) => return Err(Failure::in_file(&args.file, "--interpret takes IR, and this is a code object")),
         (false, true) => interpret(args, &input, &file)?,
         (false, false) => {

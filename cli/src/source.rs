@@ -6,6 +6,7 @@ use clap::{ArgAction, ValueEnum};
 use wavelift::internal::{ModeFlags, Stress};
 use wavelift::{Contract, Denormal, Module, Options, Rounding, Target};
 
+use crate::bundle;
 use crate::failure::Failure;
 use crate::files::{input_name, read_input};
 
@@ -54,6 +55,9 @@ enum ContractWord {
 impl Args {
     /// The module in `bytes`, which came from `path`, with its libraries.
     pub fn module(&self, bytes: &[u8], path: &Path, debug_info: bool) -> Result<Module, Failure> {
+        if bundle::is_compiled(bytes) {
+            return Err(Failure(format!("{}: IR is needed, and this is a code object", input_name(path))));
+        }
         let Args { denormal_fp_math: denormals, denormal_fp_math_f32: denormals_f32, round, round_f32, .. } = *self;
         let mode = ModeFlags { denormals, denormals_f32, round, round_f32 };
         let library = |path: &PathBuf| read_input(path).map(|text| (input_name(path), text));

@@ -37,6 +37,7 @@ fn what_cannot_be_read_says_why() {
     let folder = Folder::of_put(expecting(7));
     for (name, content, problem) in [
         ("k.ll", &b""[..], "k.ll: it is empty"),
+        ("k.ll", b"\x7fELF\x02\x01", "k.ll: IR is needed, and this is a code object"),
         ("k.ll", b"BC\xc0\xde\x35\x14", "is LLVM bitcode"),
         ("k.ll", b"define amdgpu_kernel void @\"caf\xe9\"() { ret void }", "not UTF-8"),
         ("k.wl", b"kernel @\"caf\xe9\"() {\nreturn\n}", "not UTF-8"),
