@@ -131,4 +131,14 @@ fn clang_pipes_in_kernels_that_call_the_device_library() {
         assert!(folder.ok("wavelift run k.hsaco --launch launch.json").contains("3 buffers checked"));
         folder.ok("llvm-dwarfdump-22 --verify k.hsaco");
     }
+
+    // The manual's way with `--link`.
+    folder.ok(&format!("{} -nogpulib -O2 -o k.ll", clang("library_calls.cl", "gfx1100")));
+    let parts = "opencl ocml ockl oclc_isa_version_1100 oclc_wavefrontsize64_off oclc_abi_version_600 \
+        oclc_daz_opt_off oclc_finite_only_off oclc_unsafe_math_off oclc_correctly_rounded_sqrt_on";
+    let links = String::from_iter(parts.split(' ').map(|part| {
+        output(folder.command(&format!("llvm-dis-22 -o {part}.ll")).arg(format!("{library}/{part}.bc")));
+        format!(" --link {part}.ll")
+    }));
+    assert!(folder.ok(&format!("wavelift run k.ll{links} --launch launch.json")).contains("3 buffers checked"));
 }
