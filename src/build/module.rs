@@ -7,7 +7,7 @@ use wavelift_ir::text::{MAX_GLOBAL_BYTES, MAX_LANES, MAX_OPERANDS};
 use wavelift_ir::{self as ir, AddrSpace};
 
 use super::{FunctionBuilder, Signature};
-use crate::error::unplaced;
+use crate::error::{invalid, unplaced};
 use crate::{Error, ErrorKind, Module};
 
 /// Says which builder made a handle, so that one from another is refused rather than misread.
@@ -135,6 +135,11 @@ impl ModuleBuilder {
                 return Err(error.in_function(&func.name).located(&self.module.places));
             }
         }
+        if let Some(kernel) =
+            self.module.functions.values().find(|func| func.attributes.kernel && func.is_declaration())
+        {
+            return Err(invalid(format!("the kernel {:?} is never defined", kernel.name)));
+        }
         let module = Module(self.module);
         module.verify().map(|()| module)
     }
@@ -159,5 +164,17 @@ fn blank(name: &str, space: AddrSpace, size: u64, align: u32) -> ir::Global {
 impl fmt::Debug for ModuleBuilder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("ModuleBuilder").field("mistake", &self.mistake).finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_kernel_needs_a_body() {
+        let mut module = ModuleBuilder::new("");
+        module.declare(Signature::kernel("k"));
+        assert_eq!(module.finish().unwrap_err().message(), r#"the kernel "k" is never defined"#);
     }
 }

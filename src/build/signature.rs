@@ -122,7 +122,7 @@ impl Signature {
         self.max_workgroup_size(size.into_iter().fold(1, u32::saturating_mul))
     }
 
-    /// Uses so few registers that this many waves fit on a SIMD.
+    /// Uses so few registers that this many waves fit on a SIMD, or as many as it can hold.
     pub fn min_waves(mut self, waves: u32) -> Signature {
         self.0.attributes.min_waves = waves.max(1);
         self
