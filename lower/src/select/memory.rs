@@ -12,6 +12,8 @@ pub(super) struct ScalarLoads {
     /// The alias sets of scalar loads from memory that is written later, and whether the block has waited since.
     exposed: Vec<u16>,
     waited: bool,
+    /// Whether the function may have any such load, once that has been asked.
+    occur: Option<bool>,
 }
 
 impl ScalarLoads {
@@ -196,6 +198,23 @@ impl Selector<'_> {
         if !loads.waited && loads.exposed.iter().any(|&set| set == alias_set || set == 0 || alias_set == 0) {
             loads.waited = true;
             self.wait(Counters::SCALAR_LOAD);
+        }
+    }
+
+    /// Lets them finish before a release, after which another wave may write. In a loop, the load may come later.
+    pub(super) fn release_scalar_loads(&mut self) {
+        let may_be_exposed = |(value, inst): (Value, &ir::Inst)| {
+            let ir::Op::Load(Memory { flags, .. }) = inst.op else { return false };
+            flags.contains(MemFlags::NO_CLOBBER)
+                && !flags.contains(MemFlags::INVARIANT)
+                && !self.flow.uniformity.is_divergent(value)
+        };
+        if !self.open_loops.is_empty()
+            && *self.scalar_loads.occur.get_or_insert_with(|| self.func.values.iter().any(may_be_exposed))
+        {
+            self.wait(Counters::SCALAR_LOAD);
+        } else {
+            self.protect_scalar_loads(0);
         }
     }
 

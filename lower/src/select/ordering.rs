@@ -78,6 +78,9 @@ impl Selector<'_> {
     }
 
     fn release(&mut self, memory: Memory) {
+        if self.scope_index(memory).is_some() && !memory.flags.contains(MemFlags::ORDERS_ONLY_LOCAL) {
+            self.release_scalar_loads();
+        }
         self.maintain_caches(memory, &self.target.memory_model().write_back);
         self.wait(self.ordered_counters(memory));
     }
