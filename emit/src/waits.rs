@@ -8,7 +8,7 @@
 //!
 //! A function that is called waits for everything but stores on entry and before it returns.
 
-use wavelift_isa::{Access, Cache, Counters, Features, Generation, Marks, Op, Target};
+use wavelift_isa::{Access, Cache, Counters, Errata, Features, Generation, Marks, Op, Target};
 
 use crate::code::Code;
 use crate::flow::{self, Analysis};
@@ -235,6 +235,12 @@ impl Waits<'_> {
         }
     }
 
+    fn is_faulty_system_store(&self, slot: &Slot) -> bool {
+        self.target.has_erratum(Errata::SYSTEM_STORE)
+            && slot.kind & (Kind::STORE | Kind::LOAD | Kind::CACHE_CONTROL) == Kind::STORE
+            && slot.inst.mods.cache.contains(Cache::SCOPE_SYS)
+    }
+
     /// Notes what a wait proves. `counts` has equal numbers for the kinds that share a counter.
     fn apply(&mut self, counts: Counts) {
         for (counter, count) in [(LOAD, counts.load), (LDS, counts.lds)] {
@@ -348,6 +354,9 @@ impl Analysis for Waits<'_> {
         }
         if !self.in_flight.kinds.is_empty() {
             counts = issue_group(slots, at).iter().fold(counts, |counts, half| counts.and(self.for_operands(half)));
+            if self.is_faulty_system_store(slot) {
+                counts = counts.and(self.for_all(!Counters::LDS));
+            }
             if slot.is(Kind::EFFECT) {
                 counts = counts.and(self.for_effect(slot));
             } else if let Some(end) = slot.is(Kind::LABEL).then(|| self.loop_ends[slot.label()]).flatten() {

@@ -42,6 +42,14 @@ fn a_scalar_load_spoils_the_order_of_a_shared_counter() {
 }
 
 #[test]
+fn a_store_of_system_scope_waits_for_earlier_accesses_on_rdna4() {
+    let earlier = "global_load_b32 v1, v0, s[0:1] | global_store_b32 v0, v0, s[2:3] | s_sleep 1";
+    let store = "global_store_b32 v0, v0, s[4:5] scope:SCOPE";
+    check_added("gfx1201", &format!("{earlier} | + s_wait_loadcnt 0 | + s_wait_storecnt 0 | {store}_SYS"));
+    check_added("gfx1201", &format!("{earlier} | {store}_DEV"));
+}
+
+#[test]
 fn a_flat_load_drains_both_counters() {
     check_added(
         "gfx1201",

@@ -123,6 +123,8 @@ bitflags! {
         const PAIR_WRITES_EARLY = 1 << 18;
         /// Packed f32 math has been seen to lose the low result when that takes the high element of a source.
         const PACKED_HIGH_TO_LOW = 1 << 19;
+        /// A store of system scope must not issue while an access to global memory is in flight.
+        const SYSTEM_STORE = 1 << 20;
     }
 }
 
@@ -281,7 +283,7 @@ const GFX1200: Processor = Processor {
     features: RDNA3_AND_LATER
         .union(set!(Features: WORKGROUP_IDS_IN_TTMP SIGNED_SCRATCH_BASE SPLIT_COUNTERS SCALAR_FLOAT))
         .union(set!(Features: SCOPED_CACHE_BITS OCP_FP8 FINE_GRAINED_ATOMICS DPP_SCALAR_SRC1)),
-    errata: set!(Errata: CMPX_PERMLANE WMMA_OVERLAP SGPR_READ PAIR_WRITES_EARLY),
+    errata: set!(Errata: CMPX_PERMLANE WMMA_OVERLAP SGPR_READ PAIR_WRITES_EARLY SYSTEM_STORE),
     max_wave_scratch: 256 * ((1 << 18) - 1),
     max_scalar_count: 31,
     flat_offset_bits: 24,
