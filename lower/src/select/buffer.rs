@@ -1,7 +1,7 @@
 //! Buffer resources and the accesses through them.
 
 use wavelift_ir::{AtomicOp, BinaryOp, Memory, Value};
-use wavelift_isa::{Access, Cache, Features, Inst, Op, Operand, Reg, Space};
+use wavelift_isa::{Access, Cache, Features, Flags, Inst, Op, Operand, Reg, Space};
 
 use super::memory::pieces;
 use super::words::word_count;
@@ -57,8 +57,11 @@ impl Selector<'_> {
         let mut inst = self.buffer_access(op, [resource, vector, scalar], Some(offset));
         inst.mods.cache |= self.target.cache_policy(policy);
         if policy & VOLATILE_POLICY != 0 {
-            inst.mods.cache |= self.target.memory_model().volatile[usize::from(args.len() > 4)];
             inst.access = Access::ORDERED;
+            // As in LLVM, it changes no cache bit of an atomic.
+            if !op.is(Flags::ATOMIC) {
+                inst.mods.cache |= self.target.memory_model().volatile[usize::from(op.is(Flags::STORE))];
+            }
         }
         inst
     }
@@ -106,13 +109,17 @@ impl Selector<'_> {
         let mut inst = self.buffer_piece(value, opcode, 0);
         inst.mods.cache.set(Cache::GLC, returns);
         inst.srcs[1] = self.registers(&data, true);
+        let mut encoded = inst;
         if returns {
             let (def, old) = self.new_registers(data.len(), true);
             // The result overwrites the data, so the allocator must give both the same registers.
             (inst.defs[0], inst.old) = (def, std::mem::take(&mut inst.srcs[1]));
-            self.define_words(value, &old[..word_count(self.func.ty(value))]);
+            let old = &old[..word_count(self.func.ty(value))];
+            encoded.defs[0] = self.registers(old, true);
+            self.define_words(value, old);
         }
         self.push(Inst { access: Access::ORDERED, ..inst });
+        self.require_encoding(&encoded);
         self.set_mode(value);
         Ok(())
     }

@@ -83,8 +83,11 @@ impl Selector<'_> {
                 bindings.push(Binding::Registers(self.new_registers(count, is_vector).0));
                 continue;
             }
+            if results.len() > 0 {
+                return Err(refuse(self, "comes before those of the outputs"));
+            }
             let &input = inputs.next().ok_or_else(|| refuse(self, "has no operand"))?;
-            let tie = constraint.parse::<usize>().ok().filter(|&output| output < asm.results.len().min(bindings.len()));
+            let tie = constraint.parse::<usize>().ok().filter(|&output| output < asm.results.len());
             let tied = tie.and_then(|output| bindings[output].registers());
             let Some(is_vector) = tied.map(Operand::is_vector).or_else(|| file_of(constraint)) else {
                 let bits =

@@ -83,6 +83,7 @@ impl Selector<'_> {
             inst.mods.op_sel_hi = 0b111;
         }
         self.push(inst);
+        self.require_encoding(&inst);
         self.set_mode(value);
         self.define_words(value, &words);
         Ok(())

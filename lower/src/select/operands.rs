@@ -66,6 +66,14 @@ impl Selector<'_> {
         self.error.get_or_insert(error);
     }
 
+    /// Refuses `inst` if it has no encoding. For those whose fields an intrinsic's immediates fill.
+    pub(super) fn require_encoding(&mut self, inst: &Inst) {
+        if let Err(error) = wavelift_isa::verify(self.target, inst) {
+            let error = self.unsupported(format!("{} cannot encode {error}", self.target.name));
+            self.error.get_or_insert(error);
+        }
+    }
+
     /// The instruction emitted last.
     pub(super) fn last(&mut self) -> &mut Inst {
         self.insts.last_mut().expect("every block begins with a marker")

@@ -70,7 +70,8 @@ impl Selector<'_> {
     }
 
     fn signal_barrier(&mut self, barrier: i32) {
-        self.push(Inst::new(Op::SBarrierSignal, &[], &[Operand::constant32(barrier as u32)]));
+        let inst = *self.push(Inst::new(Op::SBarrierSignal, &[], &[Operand::constant32(barrier as u32)]));
+        self.require_encoding(&inst);
     }
 
     /// Where the trap may do nothing, the wave goes on to tell the queue's owner itself, and halts.
