@@ -1,7 +1,7 @@
 //! A function as one list of instructions and labels, which is how the passes here see it.
 
 use wavelift_isa::machine::Function;
-use wavelift_isa::{Errata, Form, Generation, Inst, Op, Operand, Reg, Target};
+use wavelift_isa::{Errata, Form, Inst, Op, Operand, Reg, Target};
 
 use crate::Error;
 use crate::scalars::Scalars;
@@ -159,8 +159,7 @@ pub(crate) fn pc_relative(first: Reg, halves: [(Operand, Distance); 2], target: 
         distance,
         ..Slot::new(&Inst::new(op, &[result], sources), target)
     };
-    // RDNA 4 gives the 48 bits of the program counter with zeros above them, where an address has its sign.
-    let extend = target.generation == Generation::Rdna4;
+    let extend = target.has_erratum(Errata::ZERO_EXTENDED_PC);
     [
         Some(slot(Op::SGetpcB64, Operand::reg(first, 2), &[], Distance::None)),
         extend.then(|| slot(Op::SSextI32I16, high, &[high], Distance::None)),

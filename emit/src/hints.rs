@@ -1,6 +1,6 @@
 //! RDNA's hints to the instruction arbiter. They change how fast code runs, never what it does.
 
-use wavelift_isa::{Generation, Op, Target};
+use wavelift_isa::{Features, Op, Target};
 
 use crate::code::Code;
 use crate::prefix::{AluWait, Prefix};
@@ -33,7 +33,7 @@ pub(crate) fn insert(code: &mut Code, target: &Target) {
 fn form_clauses(slots: &mut [Slot], target: &Target) {
     let family = |slot: &Slot| {
         let family = slot.kind & (Kind::SMEM | Kind::VMEM | Kind::FLAT | Kind::LOAD | Kind::STORE);
-        let joins = if target.generation == Generation::Rdna2 { Kind::LOAD } else { Kind::LOAD | Kind::STORE };
+        let joins = if target.supports(Features::STORE_CLAUSES) { Kind::LOAD | Kind::STORE } else { Kind::LOAD };
         let access = family & (Kind::LOAD | Kind::STORE);
         let is_plain = slot.is(Kind::SMEM | Kind::VMEM) && !slot.is(Kind::EFFECT | Kind::TO_LDS);
         (is_plain && access.bits().count_ones() == 1 && joins.contains(access)).then_some(family)

@@ -2,7 +2,7 @@
 //!
 //! Selection leaves such code behind only at a distance: above all the restoring of exec before `s_endpgm`.
 
-use wavelift_isa::{Generation, Reg, Target};
+use wavelift_isa::{Features, Reg, Target};
 
 use crate::code::Code;
 use crate::scalars::Scalars;
@@ -21,8 +21,8 @@ pub(crate) fn before(slot: &Slot, after: Scalars, at_labels: &[Scalars]) -> Scal
 /// Fills in [`Code::live`], and marks the scalar instructions that nothing depends on as removed.
 pub(crate) fn remove_dead_scalar_code(code: &mut Code, target: &Target) {
     // Scratch accesses read their base without naming it.
-    let always =
-        if target.generation == Generation::Cdna { Scalars::range(Reg::FLAT_SCRATCH, 2) } else { Scalars::NONE };
+    let has_base = target.supports(Features::FLAT_SCRATCH_REGISTER);
+    let always = if has_base { Scalars::range(Reg::FLAT_SCRATCH, 2) } else { Scalars::NONE };
     let is_dead = |slot: &Slot, live: Scalars| {
         slot.kind & (Kind::SALU | Kind::EFFECT) == Kind::SALU
             && !slot.scalar_writes.is_empty()

@@ -13,7 +13,7 @@ use std::collections::HashSet;
 
 use wavelift_ir::debug::DebugInfo;
 use wavelift_isa::machine::{Data, Module, SymbolId};
-use wavelift_isa::{Features, Target};
+use wavelift_isa::{Op, Target};
 
 pub use resources::Resources;
 
@@ -169,7 +169,7 @@ pub(crate) const NOP_WORD: u32 = 0xbf80_0000;
 
 /// What follows the last function, for the prefetcher to read: `s_code_end` where it exists.
 fn end_word(target: &Target) -> u32 {
-    if target.supports(Features::WAVE32) { 0xbf9f_0000 } else { NOP_WORD }
+    if target.has(Op::SCodeEnd) { 0xbf9f_0000 } else { NOP_WORD }
 }
 
 fn data_symbol(module: &Module, index: usize) -> SymbolId {

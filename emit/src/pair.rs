@@ -5,7 +5,7 @@
 //! That tells at once whether a new instruction can move up to one of them, or one of them down to it.
 
 use smallvec::SmallVec;
-use wavelift_isa::{Errata, Features, Form, Generation, Inst, Op, Operand, Target};
+use wavelift_isa::{Errata, Features, Form, Inst, Op, Operand, Target};
 
 use crate::code::Code;
 use crate::scalars::Scalars;
@@ -119,9 +119,8 @@ fn fit(slots: &[Slot], halves: [Half; 2], target: &Target) -> Option<[bool; 2]> 
     if is_reversed && target.has_erratum(Errata::PAIR_WRITES_EARLY) && one.reads_vector_result_of(other) {
         return None;
     }
-    // On RDNA 4, the second of two moves reads through the port of the third source.
     let are_moves =
-        target.generation == Generation::Rdna4 && one.inst.op == Op::VMovB32 && other.inst.op == Op::VMovB32;
+        target.supports(Features::MOVE_PAIR_PORT) && one.inst.op == Op::VMovB32 && other.inst.op == Op::VMovB32;
     let checked = if are_moves { !FIRST_SOURCE } else { !0 };
     let swaps = [[false, false], [false, true], [true, false]]
         .into_iter()

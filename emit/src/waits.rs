@@ -8,7 +8,7 @@
 //!
 //! A function that is called waits for everything but stores on entry and before it returns.
 
-use wavelift_isa::{Access, Cache, Counters, Errata, Features, Generation, Marks, Op, Target};
+use wavelift_isa::{Access, Cache, Counters, Errata, Features, Marks, Op, Target};
 
 use crate::code::Code;
 use crate::flow::{self, Analysis};
@@ -134,7 +134,7 @@ impl Waits<'_> {
         // That covers what it keeps of its old result, too.
         slot.vector_results().into_iter().for_each(|span| self.cover(&mut latest, span));
         if slot.kind & (Kind::VMEM | Kind::FLAT) == Kind::VMEM
-            && self.target.generation != Generation::Rdna4
+            && self.target.supports(Features::LOADS_WRITE_IN_ORDER)
             && self.is_ordered(LOAD)
         {
             // It writes its result after the loads before it have written theirs.

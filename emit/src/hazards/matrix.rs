@@ -1,6 +1,6 @@
 //! The wait states after an MFMA. It reads its C and writes its result over several passes of the matrix unit.
 
-use wavelift_isa::{Element, InstructionSet, Op, Target};
+use wavelift_isa::{Element, Errata, Features, Op, Target};
 
 use crate::slot::{Kind, Slot};
 
@@ -10,7 +10,7 @@ const DOUBLE_TO_FMA: u8 = 2;
 /// The part of the matrix unit that an MFMA runs in.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Pipe {
-    /// Elements narrower than 32 bits, and on gfx90a f32 as well.
+    /// Elements narrower than 32 bits, and f32 as well where that has no pipe of its own.
     Dense,
     Single,
     Double,
@@ -30,17 +30,17 @@ struct Distances {
 fn pipe(mfma: &Slot, target: &Target) -> Pipe {
     match mfma.inst.op.kind() {
         wavelift_isa::Kind::Matrix(matrix) if matrix.a == Element::F64 => Pipe::Double,
-        wavelift_isa::Kind::Matrix(matrix) if matrix.a == Element::F32 && !is_gfx90a(target) => Pipe::Single,
+        wavelift_isa::Kind::Matrix(matrix) if matrix.a == Element::F32 && has_single_pipe(target) => Pipe::Single,
         _ => Pipe::Dense,
     }
 }
 
-fn is_gfx90a(target: &Target) -> bool {
-    target.instruction_set == InstructionSet::Gfx90a
+fn has_single_pipe(target: &Target) -> bool {
+    target.supports(Features::F32_MATRIX_PIPE)
 }
 
-fn is_gfx950(target: &Target) -> bool {
-    target.instruction_set == InstructionSet::Gfx950
+fn is_late(target: &Target) -> bool {
+    target.has_erratum(Errata::LATE_MATRIX_RESULTS)
 }
 
 fn passes(mfma: &Slot, target: &Target) -> u8 {
@@ -55,10 +55,10 @@ fn distances(mfma: &Slot, target: &Target) -> Distances {
     let passes = passes(mfma, target);
     let alike = |all, addend_overwritten| Distances { read: all, stored: all, overwritten: all, addend_overwritten };
     match pipe(mfma, target) {
-        Pipe::Dense => alike(passes + 3 + u8::from(is_gfx950(target) && passes > 2), passes - 1),
+        Pipe::Dense => alike(passes + 3 + u8::from(is_late(target) && passes > 2), passes - 1),
         Pipe::Single => alike(passes + 2, 0),
         Pipe::Double if is_small_double(mfma) => Distances { stored: 9, ..alike(6, 0) },
-        Pipe::Double => Distances { read: if is_gfx950(target) { 19 } else { 11 }, stored: 18, ..alike(11, 0) },
+        Pipe::Double => Distances { read: if is_late(target) { 19 } else { 11 }, stored: 18, ..alike(11, 0) },
     }
 }
 
@@ -84,8 +84,10 @@ pub(super) fn wait_states(mfma: &Slot, then: &Slot, target: &Target) -> u8 {
     let overwrites_addend = then.writes_vector(mfma.vector_sources()[2]);
     let unrelated = match then.inst.op {
         Op::VFmaF64 | Op::VFmacF64 if pipe(mfma, target) == Pipe::Double => DOUBLE_TO_FMA,
-        // It makes gfx90a forget that a memory instruction must wait for the VALU just before it.
-        _ => u8::from(then.is(Kind::MEMORY) && is_gfx90a(target) && pipe(mfma, target) == Pipe::Double),
+        _ if then.is(Kind::MEMORY) && target.has_erratum(Errata::F64_MATRIX_HIDES_VALU) => {
+            u8::from(pipe(mfma, target) == Pipe::Double)
+        }
+        _ => 0,
     };
     if !(reads || overwrites || overwrites_addend) {
         return unrelated;
@@ -103,7 +105,7 @@ fn until_added_to(first: &Slot, then: &Slot, exactly: bool, target: &Target) -> 
     let passes = passes(first, target);
     let forwarded = match exactly {
         true if is_small_double(first) && is_small_double(then) => 4,
-        true if passes == 2 && !is_gfx90a(target) => 2,
+        true if passes == 2 && has_single_pipe(target) => 2,
         _ => 0,
     };
     forwarded.max(match (pipe(first, target), pipe(then, target)) {
@@ -111,10 +113,10 @@ fn until_added_to(first: &Slot, then: &Slot, exactly: bool, target: &Target) -> 
         _ if exactly && first.inst.op == then.inst.op => 0,
         (Pipe::Double | Pipe::Single, Pipe::Dense) => 0,
         (Pipe::Double, _) if is_small_double(first) => 4,
-        (Pipe::Double, _) if is_gfx950(target) => 17,
+        (Pipe::Double, _) if is_late(target) => 17,
         (Pipe::Double, _) => 9,
         (Pipe::Single, _) => passes,
-        (Pipe::Dense, then) if is_gfx90a(target) => passes + u8::from(then == Pipe::Double),
-        (Pipe::Dense, _) => passes + 1 + u8::from(is_gfx950(target)),
+        (Pipe::Dense, then) if !has_single_pipe(target) => passes + u8::from(then == Pipe::Double),
+        (Pipe::Dense, _) => passes + 1 + u8::from(is_late(target)),
     })
 }

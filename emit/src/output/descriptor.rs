@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use wavelift_isa::machine::Module;
-use wavelift_isa::{Features, Generation, Target};
+use wavelift_isa::{Features, Target};
 
 use super::resources::{self, Resources};
 
@@ -68,8 +68,10 @@ impl Descriptor {
         this.directives.push(("next_free_vgpr", vgprs));
         this.put(RSRC1, 0..6, vgprs.div_ceil(target.vgpr_granule()) - 1);
         this.directives.push(("next_free_sgpr", resources.sgprs - resources::extra_sgprs(kernel, target)));
-        if target.generation == Generation::Cdna {
+        if target.supports(Features::COUNTED_SGPRS) {
             this.put(RSRC1, 6..10, resources.sgprs.div_ceil(8) - 1);
+        }
+        if target.supports(Features::AGPRS) {
             this.directives.push(("accum_offset", resources.vgprs.next_multiple_of(4)));
             this.put(RSRC3, 0..6, resources.vgprs.div_ceil(4) - 1);
         }
@@ -90,13 +92,10 @@ impl Descriptor {
             this.flag("memory_ordered", RSRC1, 30, true);
             this.flag("forward_progress", RSRC1, 31, true);
         }
-        let prefetch_bits = match target.generation {
-            Generation::Cdna | Generation::Rdna2 => return this,
-            Generation::Rdna3 => 4..10,
-            Generation::Rdna4 => 4..12,
-        };
-        let lines = resources.code_size.div_ceil(PREFETCH_LINE).min((1 << prefetch_bits.len()) - 1);
-        this.field("inst_pref_size", RSRC3, prefetch_bits, lines);
+        if target.prefetch_bits > 0 {
+            let lines = resources.code_size.div_ceil(PREFETCH_LINE).min((1 << target.prefetch_bits) - 1);
+            this.field("inst_pref_size", RSRC3, 4..4 + target.prefetch_bits, lines);
+        }
         this
     }
 

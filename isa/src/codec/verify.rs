@@ -109,8 +109,7 @@ fn check_pair(target: &Target, x: &Inst, y: &Inst) -> Result<(), Problem> {
     };
     require(!clash(x.defs[0], y.defs[0], 2), Problem::Pair("one result is even and the other odd"))?;
     let third = |inst: &Inst| if inst.op.is(Flags::READS_OLD) { inst.defs[0] } else { inst.srcs[2] };
-    // On RDNA 4 the second of two moves reads through the third source's port.
-    let two_moves = target.generation == Generation::Rdna4 && x.op == Op::VMovB32 && y.op == Op::VMovB32;
+    let two_moves = target.supports(Features::MOVE_PAIR_PORT) && x.op == Op::VMovB32 && y.op == Op::VMovB32;
     let conflicts =
         !two_moves && clash(x.srcs[0], y.srcs[0], 4) || clash(x.srcs[1], y.srcs[1], 4) || clash(third(x), third(y), 2);
     require(!conflicts, Problem::Pair("sources in the same place come from different banks"))?;

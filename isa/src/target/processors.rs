@@ -40,9 +40,8 @@ bitflags! {
         /// Loads, stores, LDS and scalar loads each have a counter and a wait instruction.
         const SPLIT_COUNTERS = 1 << 15;
         const SDWA = 1 << 16;
-        /// DPP8, and the `row_share` and `row_xmask` controls of DPP16.
         const DPP8 = 1 << 17;
-        /// The `wave_*` and `row_bcast` controls of DPP16.
+        /// The `wave_*` and `row_bcast` controls of DPP16, in place of `row_xmask`.
         const DPP_WAVE_SHIFTS = 1 << 18;
         const VOP3_DPP = 1 << 19;
         /// Dual issue, in wave32 only.
@@ -76,6 +75,20 @@ bitflags! {
         const PLAIN_DOT_OPERANDS = 1 << 34;
         /// A global load to one half of a register keeps the other half, even if an earlier load is yet to write that.
         const HALF_LOADS_MERGE = 1 << 35;
+        /// Vector loads write their registers in the order of their issue.
+        const LOADS_WRITE_IN_ORDER = 1 << 36;
+        /// `s_clause` may cover stores.
+        const STORE_CLAUSES = 1 << 37;
+        /// The second of two moves in a VOPD pair reads through the port of the third source.
+        const MOVE_PAIR_PORT = 1 << 38;
+        /// The scratch base is in the `flat_scratch` register pair.
+        const FLAT_SCRATCH_REGISTER = 1 << 39;
+        /// A wave is given only the SGPRs that its descriptor asks for.
+        const COUNTED_SGPRS = 1 << 40;
+        /// The cycle counter has its high half in a second hardware register.
+        const WIDE_CYCLE_COUNTER = 1 << 41;
+        /// MFMAs on f32 run apart from those on narrower elements, and have wait states of their own.
+        const F32_MATRIX_PIPE = 1 << 42;
     }
 }
 
@@ -125,6 +138,12 @@ bitflags! {
         const PACKED_HIGH_TO_LOW = 1 << 19;
         /// A store of system scope must not issue while an access to global memory is in flight.
         const SYSTEM_STORE = 1 << 20;
+        /// `s_getpc_b64` gives zeros above its 48 bits, where an address has its sign.
+        const ZERO_EXTENDED_PC = 1 << 21;
+        /// The result of an MFMA on f64, or on elements narrower than f32, needs more wait states.
+        const LATE_MATRIX_RESULTS = 1 << 22;
+        /// An f64 MFMA hides that the memory instruction after it must wait for the VALU before it.
+        const F64_MATRIX_HIDES_VALU = 1 << 23;
     }
 }
 
@@ -165,6 +184,8 @@ pub struct Processor {
     pub code_padding: u32,
     /// Bytes in a line of the instruction cache.
     pub code_line: u32,
+    /// The width of the descriptor's count of lines to prefetch; 0 where it has none.
+    pub prefetch_bits: u32,
     pub(super) flat_offset_bits: u32,
     pub(super) scalar_offset_bits: u32,
     /// The MODE fields that floating-point dot products read.
@@ -178,11 +199,11 @@ macro_rules! set {
 const ROUNDING: u8 = ModeNeed::ROUND_F32 | ModeNeed::ROUND_F16_F64;
 const CDNA: Features =
     set!(Features: XNACK_SRAMECC ALIGNED_VGPRS AGPRS PACKED_WORKITEM_IDS KERNARG_PRELOAD SDWA DPP_WAVE_SHIFTS)
-        .union(set!(Features: IEEE_MODE CMPX_WRITES_MASK));
+        .union(set!(Features: IEEE_MODE CMPX_WRITES_MASK LOADS_WRITE_IN_ORDER FLAT_SCRATCH_REGISTER COUNTED_SGPRS));
 const RDNA: Features = set!(Features: WAVE32 VOP3_LITERAL NULL_REGISTER SCRATCH_ST STORE_COUNTER DPP8);
 const RDNA3_AND_LATER: Features = RDNA
     .union(set!(Features: PACKED_WORKITEM_IDS ARCHITECTED_SCRATCH SCRATCH_SVS VOP3_DPP VOPD TRUE16))
-    .union(set!(Features: ATOMIC_F32_DENORMALS DEALLOC_VGPRS));
+    .union(set!(Features: ATOMIC_F32_DENORMALS DEALLOC_VGPRS STORE_CLAUSES));
 const RDNA3_ERRATA: Errata =
     set!(Errata: MASK_WRITE PARTIAL_FORWARDING CMPX_PERMLANE WMMA_OVERLAP SCRATCH_SVS_SWIZZLE PAIR_PARITY);
 
@@ -191,7 +212,8 @@ const GFX90A: Processor = Processor {
     elf_machine: 0x3f,
     instruction_set: InstructionSet::Gfx90a,
     features: CDNA.union(set!(Features: DOT2_FLUSHES_F16 DOT2_FLUSHES_F32)),
-    errata: set!(Errata: MANUAL_WAIT_STATES STALE_VCCZ SHIFT64_HIGH_REGISTER NEGATIVE_SCRATCH_OFFSET),
+    errata: set!(Errata: MANUAL_WAIT_STATES STALE_VCCZ SHIFT64_HIGH_REGISTER NEGATIVE_SCRATCH_OFFSET)
+        .union(Errata::F64_MATRIX_HIDES_VALU),
     constant_bus: 1,
     addressable_sgprs: 102,
     max_vgprs: 512,
@@ -206,6 +228,7 @@ const GFX90A: Processor = Processor {
     max_scalar_count: 15,
     code_padding: 1024,
     code_line: 64,
+    prefetch_bits: 0,
     flat_offset_bits: 13,
     scalar_offset_bits: 21,
     dot_mode_fields: ROUNDING,
@@ -217,7 +240,7 @@ const GFX942: Processor = Processor {
     instruction_set: InstructionSet::Gfx942,
     features: CDNA
         .union(set!(Features: ARCHITECTED_SCRATCH SCRATCH_SVS SCRATCH_ST SC_CACHE_BITS))
-        .union(set!(Features: ATOMIC_F32_DENORMALS FINE_GRAINED_ATOMICS PLAIN_DOT_OPERANDS)),
+        .union(set!(Features: ATOMIC_F32_DENORMALS FINE_GRAINED_ATOMICS PLAIN_DOT_OPERANDS F32_MATRIX_PIPE)),
     errata: set!(Errata: MANUAL_WAIT_STATES FORWARDING_WAIT_STATES STALE_VCCZ NEGATIVE_SCRATCH_OFFSET),
     dot_mode_fields: u8::MAX,
     ..GFX90A
@@ -228,7 +251,7 @@ const GFX950: Processor = Processor {
     elf_machine: 0x4f,
     instruction_set: InstructionSet::Gfx950,
     features: GFX942.features.union(Features::OCP_FP8),
-    errata: GFX942.errata.union(Errata::PACKED_HIGH_TO_LOW),
+    errata: GFX942.errata.union(set!(Errata: PACKED_HIGH_TO_LOW LATE_MATRIX_RESULTS)),
     lds_size: 160 << 10,
     lds_granule: 1280,
     dot_mode_fields: ROUNDING,
@@ -239,7 +262,7 @@ const GFX1030: Processor = Processor {
     name: "gfx1030",
     elf_machine: 0x36,
     instruction_set: InstructionSet::Gfx1030,
-    features: RDNA.union(set!(Features: SCRATCH_BASE_BY_SETREG SDWA IEEE_MODE)),
+    features: RDNA.union(set!(Features: SCRATCH_BASE_BY_SETREG SDWA IEEE_MODE LOADS_WRITE_IN_ORDER)),
     errata: Errata::ATOMIC_DENORM_MODE,
     constant_bus: 2,
     addressable_sgprs: 106,
@@ -257,11 +280,12 @@ const GFX1103: Processor = Processor {
     name: "gfx1103",
     elf_machine: 0x44,
     instruction_set: InstructionSet::Gfx1100,
-    features: RDNA3_AND_LATER.union(set!(Features: IEEE_MODE DOT2_FLUSHES_F32 HALF_LOADS_MERGE)),
+    features: RDNA3_AND_LATER.union(set!(Features: IEEE_MODE DOT2_FLUSHES_F32 HALF_LOADS_MERGE LOADS_WRITE_IN_ORDER)),
     errata: RDNA3_ERRATA.union(set!(Errata: TRANS_USE MAD64_OVERLAP TRAP_IS_NOP)),
     max_wave_scratch: 256 * ((1 << 15) - 1),
     code_padding: 384,
     code_line: 128,
+    prefetch_bits: 6,
     flat_offset_bits: 13,
     dot_mode_fields: 0,
     ..GFX1030
@@ -282,10 +306,12 @@ const GFX1200: Processor = Processor {
     instruction_set: InstructionSet::Gfx1200,
     features: RDNA3_AND_LATER
         .union(set!(Features: WORKGROUP_IDS_IN_TTMP SIGNED_SCRATCH_BASE SPLIT_COUNTERS SCALAR_FLOAT))
-        .union(set!(Features: SCOPED_CACHE_BITS OCP_FP8 FINE_GRAINED_ATOMICS DPP_SCALAR_SRC1)),
-    errata: set!(Errata: CMPX_PERMLANE WMMA_OVERLAP SGPR_READ PAIR_WRITES_EARLY SYSTEM_STORE),
+        .union(set!(Features: SCOPED_CACHE_BITS OCP_FP8 FINE_GRAINED_ATOMICS DPP_SCALAR_SRC1))
+        .union(set!(Features: MOVE_PAIR_PORT WIDE_CYCLE_COUNTER)),
+    errata: set!(Errata: CMPX_PERMLANE WMMA_OVERLAP SGPR_READ PAIR_WRITES_EARLY SYSTEM_STORE ZERO_EXTENDED_PC),
     max_wave_scratch: 256 * ((1 << 18) - 1),
     max_scalar_count: 31,
+    prefetch_bits: 8,
     flat_offset_bits: 24,
     scalar_offset_bits: 24,
     ..GFX1103.with_large_vgpr_file()

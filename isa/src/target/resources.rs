@@ -1,6 +1,6 @@
 //! How registers and LDS are handed out, and how many waves then fit on a SIMD.
 
-use super::{Features, Generation, Target};
+use super::{Features, Target};
 
 impl Target {
     /// The unit of the VGPR count in a kernel descriptor.
@@ -25,8 +25,8 @@ impl Target {
 
     /// The SGPRs that a wave is given beyond those it numbers, for VCC, the XNACK mask and the scratch base.
     pub const fn extra_sgprs(&self, uses_vcc: bool, uses_flat_scratch: bool) -> u32 {
-        let is_cdna = matches!(self.generation, Generation::Cdna);
-        if is_cdna && (uses_flat_scratch || self.supports(Features::ARCHITECTED_SCRATCH)) {
+        let has_base = self.supports(Features::FLAT_SCRATCH_REGISTER);
+        if has_base && (uses_flat_scratch || self.supports(Features::ARCHITECTED_SCRATCH)) {
             6
         } else if self.xnack.may_be_on() {
             4
@@ -45,7 +45,7 @@ impl Target {
 
     /// Waves on a SIMD when each has `sgprs` registers, [`Target::extra_sgprs`] included.
     pub fn waves_with_sgprs(&self, sgprs: u32) -> u32 {
-        if self.generation == Generation::Cdna && sgprs > 100 { 7 } else { self.max_waves }
+        if self.supports(Features::COUNTED_SGPRS) && sgprs > 100 { 7 } else { self.max_waves }
     }
 
     /// The most SGPRs that code can number at no cost in waves, whatever else the wave is given.

@@ -1,7 +1,7 @@
 //! Intrinsics that act on the wave as a whole: barriers, traps, clocks and the rounding mode.
 
 use wavelift_ir::{BinaryOp, Intrinsic, Value};
-use wavelift_isa::{Access, Counters, Errata, Generation, HardwareRegister, Inst, Marks, ModeNeed, Op, Operand, Reg};
+use wavelift_isa::{Access, Counters, Errata, Features, HardwareRegister, Inst, Marks, ModeNeed, Op, Operand, Reg};
 
 use super::{Result, Selector, Src};
 use crate::modes::mode_need;
@@ -120,7 +120,7 @@ impl Selector<'_> {
             self.push(Inst { access: Access::ORDERED, ..Inst::new(Op::SMemtime, &[def], &[]) });
             return Src::of(&words);
         }
-        if self.target.generation != Generation::Rdna4 {
+        if !self.target.supports(Features::WIDE_CYCLE_COUNTER) {
             return Src::pair(self.read_cycles(HardwareRegister::SHADER_CYCLES), Src::ZERO);
         }
         // If the high half changes meanwhile, the low half was zero at some time in between.
