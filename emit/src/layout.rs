@@ -173,12 +173,11 @@ impl Encoder<'_> {
 
     /// Older firmware enters at the kernel's start with nothing preloaded, so that is done here.
     fn load_preloaded_arguments(&mut self, inputs: &KernelInputs) {
-        let pairs = |enabled: &[bool]| 2 * enabled.iter().filter(|&&enabled| enabled).count() as u16;
-        let pointer = pairs(&[inputs.dispatch_ptr, inputs.queue_ptr]);
-        let first = pointer + pairs(&[inputs.kernarg_ptr, inputs.dispatch_id, inputs.flat_scratch_init]);
+        let pointer = 2 * (u16::from(inputs.dispatch_ptr) + u16::from(inputs.queue_ptr));
+        let first = inputs.pointer_sgprs() + 2 * u16::from(inputs.flat_scratch_init);
         let (mut done, count) = (0, inputs.preloaded_dwords as u16);
         while done < count {
-            let fits = |dwords: &u16| done + dwords <= count && (first + done) % dwords.min(&4) == 0;
+            let fits = |dwords: &u16| done + dwords <= count && (first + done).is_multiple_of(4.min(*dwords));
             let dwords = [8, 4, 2].into_iter().find(fits).unwrap_or(1);
             let load = Op::load(Space::Scalar, 4 * u32::from(dwords), Part::Whole).expect("each target has that size");
             let (result, base) =

@@ -1,8 +1,8 @@
 //! Turns allocated AMDGPU machine IR into a code object.
 //!
 //! The input has physical registers only and no phis, its VALU instructions are in their full form, and its MODE
-//! switches are in place. Of the pseudo instructions it may still hold `Wait`, `SymbolAddress`, `ScheduleBarrier`,
-//! `IndexedRead` and `IndexedWrite`.
+//! switches are in place. Of the pseudo instructions it may still hold `Wait`, `SymbolAddress`, `SymbolValue`,
+//! `ScheduleBarrier`, `IndexedRead` and `IndexedWrite`.
 //! Calls are `s_swappc_b64` and returns `s_setpc_b64`. Neither SCC nor VCC is live from one block to another.
 
 mod branches;

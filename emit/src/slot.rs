@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use bitflags::bitflags;
-use wavelift_isa::{Data, Encoding, Flags, Form, Immediate, Inst, Op, Operand, Reg, Sdwa, Select, Target, Unit};
+use wavelift_isa::{
+    Data, Encoding, Flags, Form, Immediate, Inst, Op, Operand, RESULT_HALF, Reg, Sdwa, Select, Target, Unit,
+};
 
 use crate::prefix::Prefix;
 use crate::scalars::Scalars;
@@ -223,7 +225,7 @@ impl Slot {
             (Form::Sdwa, _) => Sdwa::unpack(mods.control).dst != Select::Dword,
             // The bit that names the high half of other results is where packed math has its first `op_sel_hi`.
             (_, Encoding::Vop3p) => merges || self.is(Kind::DOT) || mods.op_sel_hi & 1 != 0 && !self.is(Kind::MATRIX),
-            (_, encoding) => mods.op_sel & 8 != 0 || merges && encoding == Encoding::Vop3,
+            (_, encoding) => mods.op_sel & RESULT_HALF != 0 || merges && encoding == Encoding::Vop3,
         }
     }
 }
@@ -261,9 +263,8 @@ fn kind_of(inst: &Inst) -> Kind {
                 Kind::VMEM | space | access() | if to_lds { Kind::TO_LDS } else { control }
             }
             Unit::Valu => {
-                let is_dpp = matches!(inst.mods.form, Form::Dpp16 | Form::Dpp8 | Form::FullDpp16 | Form::FullDpp8);
                 let lanes = match inst.op {
-                    _ if is_dpp => Kind::DPP,
+                    _ if inst.mods.form.is_dpp() => Kind::DPP,
                     _ if !info.flags.contains(Flags::CROSS_LANE) => Kind::empty(),
                     Op::VReadfirstlaneB32 | Op::VReadlaneB32 | Op::VWritelaneB32 => Kind::ONE_LANE,
                     _ if info.flags.contains(Flags::MATRIX) => Kind::MATRIX,

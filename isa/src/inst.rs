@@ -134,6 +134,7 @@ impl ModeNeed {
     pub const ROUND_F16_F64: u8 = 0x0c;
     pub const DENORM_F32: u8 = 0x30;
     pub const DENORM_F16_F64: u8 = 0xc0;
+    pub const ROUNDING: u8 = Self::ROUND_F32 | Self::ROUND_F16_F64;
 }
 
 bitflags! {

@@ -24,7 +24,7 @@ pub use kind::{Atomic, Comparer, Condition, Element, Kind, Matrix, Part};
 pub use memory_model::{CacheOps, MemoryModel};
 pub use op::{Encoding, Flags, Immediate, Latency, OpInfo, Unit};
 pub use operand::{Operand, Reg, RegFile, VReg};
-pub use shape::Modifiers;
+pub use shape::{Modifiers, RESULT_HALF};
 pub use table::Op;
 pub use target::{Errata, Features, Generation, InstructionSet, Processor, Setting, Space, Target, TargetError};
 pub use text::{ParseError, Parsed, Text, parse};

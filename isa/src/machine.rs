@@ -11,12 +11,19 @@
 
 use smallvec::SmallVec;
 
-use crate::{Inst, ModeNeed, Operand, VReg};
+use crate::{Inst, ModeNeed, Operand, Reg, VReg};
 
 /// A block's position in [`Function::blocks`].
 pub type BlockId = u32;
 /// A symbol's number: the module's functions, then its data.
 pub type SymbolId = u32;
+
+/// The first of the two SGPRs in which a call leaves its return address.
+pub const RETURN_ADDRESS: Reg = Reg::sgpr(30);
+/// The stack pointer is a multiple of this many bytes.
+pub const STACK_ALIGN: u32 = 16;
+/// The most that [`KernelInputs::user_sgprs`] may be.
+pub const MAX_USER_SGPRS: u32 = 16;
 
 #[derive(Clone, Debug, Default)]
 pub struct Edges {
@@ -133,6 +140,18 @@ pub struct KernelInputs {
     pub workgroup_id: [bool; 3],
     /// 1 to 3.
     pub workitem_dims: u32,
+}
+
+impl KernelInputs {
+    /// The SGPRs taken by the pairs that come before that of `flat_scratch_init`.
+    pub fn pointer_sgprs(&self) -> u16 {
+        2 * [self.dispatch_ptr, self.queue_ptr, self.kernarg_ptr, self.dispatch_id].map(u16::from).iter().sum::<u16>()
+    }
+
+    /// How many workgroup ids it asks for.
+    pub fn workgroup_ids(&self) -> u32 {
+        self.workgroup_id.map(u32::from).iter().sum()
+    }
 }
 
 #[derive(Clone, Debug, Default)]

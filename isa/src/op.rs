@@ -389,7 +389,7 @@ impl Target {
     /// Distinct SGPRs and literals that `op` may read. VCC counts, even where it is implicit.
     #[inline]
     pub fn constant_bus_limit(&self, op: Op) -> u32 {
-        if matches!(op, Op::VLshlrevB64 | Op::VLshrrevB64 | Op::VAshrrevI64) { 1 } else { self.constant_bus }
+        if op.is_wide_shift() { 1 } else { self.constant_bus }
     }
 
     /// Whether the result of `op` must not overlap its sources here; see [`Flags::EARLY_CLOBBER`].

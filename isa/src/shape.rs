@@ -17,7 +17,7 @@ pub struct Modifiers {
 }
 
 /// The `op_sel` bit of the result.
-pub(crate) const RESULT_HALF: u8 = 8;
+pub const RESULT_HALF: u8 = 8;
 const ABSENT: Type = Type { data: Data::U32, dwords: 0, class: Class::Absent };
 
 impl Op {
@@ -52,6 +52,11 @@ impl Op {
         matches!(self, Op::SWaitcntVscnt | Op::SWaitcntVmcnt | Op::SWaitcntExpcnt | Op::SWaitcntLgkmcnt)
     }
 
+    /// Whether it shifts a 64-bit vector, by an amount in its first source.
+    pub fn is_wide_shift(self) -> bool {
+        matches!(self, Op::VLshlrevB64 | Op::VLshrrevB64 | Op::VAshrrevI64)
+    }
+
     fn is_scaled_conversion(self) -> bool {
         self.info().mnemonic.starts_with("v_cvt_scalef32")
     }
@@ -71,7 +76,7 @@ impl Op {
 }
 
 impl Form {
-    pub(crate) const fn is_dpp(self) -> bool {
+    pub const fn is_dpp(self) -> bool {
         matches!(self, Form::Dpp16 | Form::Dpp8 | Form::FullDpp16 | Form::FullDpp8)
     }
 

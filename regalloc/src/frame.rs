@@ -8,22 +8,19 @@
 //! results, but no lane that is off. It saves every other register that it writes, VGPRs in all their lanes, so a
 //! caller needs to know nothing of it.
 
-use wavelift_isa::machine::{Function, KernelInputs};
+use wavelift_isa::machine::{Function, KernelInputs, MAX_USER_SGPRS, RETURN_ADDRESS, STACK_ALIGN};
 use wavelift_isa::{Features, HardwareRegister, Inst, Op, Operand, Reg, Target};
 
 use crate::assign::{Assignment, SPILL_TEMPORARIES};
 use crate::moves::{Location, Mover, one, scalar};
 use crate::view::Linkage;
 
-pub(crate) const RETURN_ADDRESS: Reg = Reg::sgpr(30);
 const STACK_POINTER: Reg = Reg::sgpr(32);
 const FRAME_POINTER: Reg = Reg::sgpr(33);
 /// The SGPRs that calls need.
 pub(crate) const LINKAGE_SGPRS: std::ops::Range<u32> = 30..34;
 /// SGPRs for breaking cycles of moves and for addresses, which no budget includes.
 pub(crate) const SCALAR_TEMPORARIES: u32 = 2;
-const STACK_ALIGN: u32 = 16;
-const MAX_USER_SGPRS: u32 = 16;
 
 /// The part of the frame that is known once the SGPRs are allocated.
 #[derive(Clone, Copy)]
@@ -198,9 +195,7 @@ impl Mover<'_> {
     }
 
     fn set_up_scratch(&mut self, inputs: &mut KernelInputs) -> Option<u32> {
-        let count = |flags: &[bool]| flags.iter().filter(|&&flag| flag).count() as u16;
-        let init =
-            Reg::sgpr(2 * count(&[inputs.dispatch_ptr, inputs.queue_ptr, inputs.kernarg_ptr, inputs.dispatch_id]));
+        let init = Reg::sgpr(inputs.pointer_sgprs());
         let was_asked_for = std::mem::replace(&mut inputs.flat_scratch_init, true);
         if !was_asked_for {
             inputs.user_sgprs += 2;
@@ -208,7 +203,7 @@ impl Mover<'_> {
         if inputs.user_sgprs > MAX_USER_SGPRS {
             return None;
         }
-        let wave_offset = Reg::sgpr(inputs.user_sgprs as u16 + count(&inputs.workgroup_id));
+        let wave_offset = Reg::sgpr((inputs.user_sgprs + inputs.workgroup_ids()) as u16);
         let by_setreg = self.target.supports(Features::SCRATCH_BASE_BY_SETREG);
         let sum = if by_setreg { Reg::VCC } else { Reg::FLAT_SCRATCH };
         self.scalar_op(Op::SAddU32, sum, one(init), one(wave_offset));

@@ -6,7 +6,7 @@
 //! | --- | --- |
 //! | `view`, `liveness` | find the values, what their operands demand, and where they are live |
 //! | `coalesce` | merge values, tuples and phis into *webs*, which keep their registers for life |
-//! | `place`, `ion` | place the tuples, and have regalloc2 choose registers for the long 32-bit webs |
+//! | `place`, `ion` | give each web the lowest free registers, and ask regalloc2 only if that misses the goal |
 //! | `spill` | if they do not fit, evict some and start again from `coalesce` |
 //!
 //! The function itself changes only at the end, in `rewrite`. No block is added.

@@ -1,11 +1,10 @@
 //! Writes the assignment into the function: physical operands, moves, and the code of the allocator's pseudos.
 
-use wavelift_isa::machine::Function;
+use wavelift_isa::machine::{Function, RETURN_ADDRESS};
 use wavelift_isa::{Flags, Inst, Op, Operand, Reg, RegFile};
 
 use crate::assign::Assignment;
 use crate::coalesce::Phase;
-use crate::frame::RETURN_ADDRESS;
 use crate::layout::Layout;
 use crate::moves::{Location, Mover, scalar};
 use crate::view::{self, Demand, Slot, View};

@@ -38,8 +38,7 @@ impl Rules {
             early_clobber: matrix || target.is_early_clobber(op),
             matrix,
             shrinks_in_place: matches!(op, Op::VFmaF32 | Op::VFmaF16 | Op::VFmaF64) && inst.mods.form == Form::Full,
-            misreads_last_register: matches!(op, Op::VLshlrevB64 | Op::VLshrrevB64 | Op::VAshrrevI64)
-                && target.has_erratum(Errata::SHIFT64_HIGH_REGISTER),
+            misreads_last_register: op.is_wide_shift() && target.has_erratum(Errata::SHIFT64_HIGH_REGISTER),
             swaps: op.is(Flags::READS_OLD) && inst.defs[1].is_vector(),
             ignores_exec: matrix || op.is(Flags::IGNORES_EXEC),
             loads,

@@ -1,5 +1,6 @@
 //! Hazards of an SGPR that a VALU has read and that is then written again.
 
+use wavelift_isa::machine::RETURN_ADDRESS;
 use wavelift_isa::{Flags, Op, Reg};
 
 use crate::code::Code;
@@ -21,7 +22,7 @@ struct AnyRead {
 pub(super) fn after_any_read(code: &mut Code) {
     let exposed = if code.is_kernel { Scalars::NONE } else { Scalars::NUMBERED };
     // The call has only just written the return address.
-    let by_salu = exposed & Scalars::range(Reg::sgpr(30), 2);
+    let by_salu = exposed & Scalars::range(RETURN_ADDRESS, 2);
     flow::solve(code, &mut AnyRead { exposed, by_salu, ..AnyRead::default() });
 }
 

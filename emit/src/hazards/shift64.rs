@@ -9,7 +9,7 @@ const BLOCK: usize = 8;
 
 /// The number of the VGPR that holds the amount, if `slot` is such a shift and that is the last of its block.
 fn exposed_amount(slot: &Slot) -> Option<usize> {
-    let is_shift = matches!(slot.inst.op, Op::VLshlrevB64 | Op::VLshrrevB64 | Op::VAshrrevI64);
+    let is_shift = slot.inst.op.is_wide_shift();
     is_shift.then(|| Span::of(slot.inst.srcs[0]).range().find(|register| register % BLOCK == BLOCK - 1)).flatten()
 }
 

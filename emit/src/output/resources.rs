@@ -127,8 +127,7 @@ pub(super) fn of_kernels(module: &Module, code: &[Encoded], target: &Target) -> 
     for (index, function) in module.functions.iter().enumerate() {
         let Some(kernel) = &function.kernel else { continue };
         let (demand, inputs) = (demands[index], &kernel.inputs);
-        let workgroup_ids = inputs.workgroup_id.iter().filter(|&&enabled| enabled).count() as u32;
-        let system_sgprs = if target.supports(Features::WORKGROUP_IDS_IN_TTMP) { 0 } else { workgroup_ids };
+        let system_sgprs = if target.supports(Features::WORKGROUP_IDS_IN_TTMP) { 0 } else { inputs.workgroup_ids() };
         let input_sgprs = inputs.user_sgprs + system_sgprs + u32::from(inputs.flat_scratch_init);
         let input_vgprs = if target.supports(Features::PACKED_WORKITEM_IDS) { 1 } else { inputs.workitem_dims.max(1) };
         let sgprs = demand.sgprs.max(input_sgprs) + extra_sgprs(kernel, target);

@@ -196,7 +196,6 @@ macro_rules! set {
     ($type:ident: $($flag:ident)*) => { $type::from_bits_retain(0 $(| $type::$flag.bits())*) };
 }
 
-const ROUNDING: u8 = ModeNeed::ROUND_F32 | ModeNeed::ROUND_F16_F64;
 const CDNA: Features =
     set!(Features: XNACK_SRAMECC ALIGNED_VGPRS AGPRS PACKED_WORKITEM_IDS KERNARG_PRELOAD SDWA DPP_WAVE_SHIFTS)
         .union(set!(Features: IEEE_MODE CMPX_WRITES_MASK LOADS_WRITE_IN_ORDER FLAT_SCRATCH_REGISTER COUNTED_SGPRS));
@@ -231,7 +230,7 @@ const GFX90A: Processor = Processor {
     prefetch_bits: 0,
     flat_offset_bits: 13,
     scalar_offset_bits: 21,
-    dot_mode_fields: ROUNDING,
+    dot_mode_fields: ModeNeed::ROUNDING,
 };
 
 const GFX942: Processor = Processor {
@@ -254,7 +253,7 @@ const GFX950: Processor = Processor {
     errata: GFX942.errata.union(set!(Errata: PACKED_HIGH_TO_LOW LATE_MATRIX_RESULTS)),
     lds_size: 160 << 10,
     lds_granule: 1280,
-    dot_mode_fields: ROUNDING,
+    dot_mode_fields: ModeNeed::ROUNDING,
     ..GFX942
 };
 

@@ -2,7 +2,7 @@
 
 use wavelift_isa::ModeNeed;
 
-pub(super) const ROUNDING: u8 = ModeNeed::ROUND_F32 | ModeNeed::ROUND_F16_F64;
+pub(super) const ROUNDING: u8 = ModeNeed::ROUNDING;
 pub(super) const DENORMAL: u8 = ModeNeed::DENORM_F32 | ModeNeed::DENORM_F16_F64;
 
 /// A need or a state. In a state a bit may be both fixed and dynamic; in a need it is one at most.

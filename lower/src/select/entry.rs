@@ -1,7 +1,7 @@
 //! A kernel's first instructions: the registers that the launch sets up, and the arguments.
 
 use wavelift_ir::{AddrSpace, BinaryOp, Error, ErrorKind, Function, Type, Value};
-use wavelift_isa::machine::{Kernel, KernelArg, KernelInputs};
+use wavelift_isa::machine::{Kernel, KernelArg, KernelInputs, MAX_USER_SGPRS};
 use wavelift_isa::{Access, Errata, Features, Inst, Op, Operand, Reg, VReg};
 
 use super::address::Address;
@@ -11,7 +11,6 @@ use crate::abi::{Arguments, Inputs, max_vgprs};
 
 /// Far above the 4 KiB that HIP allows, and within the reach of a scalar load's offset.
 const MAX_KERNARG_SIZE: u32 = 1 << 19;
-const MAX_USER_SGPRS: usize = 16;
 /// Arguments this many dwords apart are still loaded together.
 const MAX_LOAD_GAP: usize = 2;
 const ID_BITS: u32 = 10;
@@ -113,13 +112,13 @@ impl Selector<'_> {
         let wanted =
             self.func.params.iter().zip(arguments).take_while(|(param, _)| param.inreg && param.byref.is_none());
         let ends = wanted.map(|(_, argument)| (argument.offset + argument.size).div_ceil(4) as usize);
-        ends.take_while(|end| taken + for_scratch_base + end <= MAX_USER_SGPRS).last().unwrap_or(0)
+        ends.take_while(|end| taken + for_scratch_base + end <= MAX_USER_SGPRS as usize).last().unwrap_or(0)
     }
 
     fn take_workgroup_ids(&mut self, inputs: &mut KernelInputs, sgprs: &mut Vec<VReg>) {
         if self.target.has_erratum(Errata::USER_SGPR_INIT16) && self.target.wave_size == 32 {
-            let system_sgprs = inputs.workgroup_id.iter().filter(|&&enabled| enabled).count();
-            sgprs.resize(sgprs.len().max(MAX_USER_SGPRS - system_sgprs), VReg::UNDEF);
+            let padded = MAX_USER_SGPRS - inputs.workgroup_ids();
+            sgprs.resize(sgprs.len().max(padded as usize), VReg::UNDEF);
         }
         inputs.user_sgprs = sgprs.len() as u32;
         self.inputs.workgroup_id = if self.target.supports(Features::WORKGROUP_IDS_IN_TTMP) {

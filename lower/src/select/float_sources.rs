@@ -1,13 +1,10 @@
 //! Emits a float [`Plan`], with signs and halves of its operands as source modifiers.
 
 use wavelift_ir::{self as ir, FloatOp, Type, Value};
-use wavelift_isa::{Data, Errata, Features, Flags, Form, Inst, Mods, Op, Operand, Sdwa, Select, Unused};
+use wavelift_isa::{Data, Errata, Features, Flags, Form, Inst, Mods, Op, Operand, RESULT_HALF, Sdwa, Select, Unused};
 
 use super::float::{Input, Plan};
 use super::{Rules, Selector, Src, Word};
-
-/// The `op_sel` bit of the result.
-const RESULT_HALF: u8 = 8;
 
 /// A plan's sources as far as the opcode can take them in.
 struct Sources {

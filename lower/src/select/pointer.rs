@@ -2,6 +2,7 @@
 
 use cranelift_entity::EntityRef;
 use wavelift_ir::{self as ir, AddrSpace, BinaryOp, Flags, Symbol, Value};
+use wavelift_isa::machine::STACK_ALIGN;
 use wavelift_isa::{Inst, Op, Operand, Reg};
 
 use super::boolean::MaskOp;
@@ -11,7 +12,6 @@ use super::{Content, Result, Selector, Src};
 const SHARED_ALIAS_SET: u16 = 1;
 /// Arguments, stack objects and LDS variables each number their alias sets in a range of this size.
 const ALIAS_SETS: usize = 0x4000;
-const STACK_ALIGN: u32 = 16;
 
 fn alias_set(range: usize, number: usize) -> u16 {
     if number < ALIAS_SETS { ((range + 1) * ALIAS_SETS + number) as u16 } else { 0 }

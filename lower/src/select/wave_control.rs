@@ -12,7 +12,6 @@ const TRAP_ABORT: i32 = 2;
 const TRAP_DEBUG: i32 = 3;
 const MESSAGE_INTERRUPT: i32 = 1;
 const MESSAGE_GET_DOORBELL: i32 = 128;
-const ROUNDING: u8 = ModeNeed::ROUND_F32 | ModeNeed::ROUND_F16_F64;
 
 /// Nibble `n` is the rounding fields for LLVM's mode `n`, or from 4 up for its mode `n + 4`: those in which f32
 /// rounds otherwise than f16 and f64.
@@ -162,7 +161,7 @@ impl Selector<'_> {
     }
 
     pub(super) fn get_rounding(&mut self, value: Value) -> Src {
-        let need = mode_need(self.func.values[value].mode, ROUNDING);
+        let need = mode_need(self.func.values[value].mode, ModeNeed::ROUNDING);
         let mut fields = Src::imm(need.value.into());
         if need.dynamic != 0 {
             let (def, words) = self.new_registers(1, false);
