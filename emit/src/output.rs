@@ -7,18 +7,20 @@ mod elf;
 mod image;
 mod metadata;
 mod resources;
+mod section;
 
 use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use wavelift_ir::debug::DebugInfo;
-use wavelift_isa::machine::{Data, Module, SymbolId};
+use wavelift_isa::machine::{Module, SymbolId};
 use wavelift_isa::{Op, Target};
 
 pub use resources::Resources;
 
 use crate::{Encoded, Error};
 use image::Image;
+use section::Section;
 
 /// The alignment of a kernel's entry point.
 const KERNEL_ALIGN: u64 = 256;
@@ -105,63 +107,6 @@ fn check_data(module: &Module) -> Result<(), Error> {
         }
     }
     Ok(())
-}
-
-/// The sections that are loaded, in the order of their addresses, and then those that are not.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Section {
-    Rodata,
-    Text,
-    Data,
-    Bss,
-    DebugAbbrev,
-    DebugInfo,
-    DebugRanges,
-    DebugLine,
-}
-
-impl Section {
-    const LOADED: [Section; 4] = [Section::Rodata, Section::Text, Section::Data, Section::Bss];
-    const DEBUG: [Section; 4] = [Section::DebugAbbrev, Section::DebugInfo, Section::DebugRanges, Section::DebugLine];
-    const COUNT: usize = Section::LOADED.len() + Section::DEBUG.len();
-
-    fn all() -> impl Iterator<Item = Section> {
-        Section::LOADED.into_iter().chain(Section::DEBUG)
-    }
-
-    fn is_loaded(self) -> bool {
-        (self as usize) < Section::LOADED.len()
-    }
-
-    fn of(data: &Data) -> Section {
-        if !data.pointers.is_empty() {
-            // The loader writes the pointers.
-            Section::Data
-        } else if data.bytes.iter().all(|&byte| byte == 0) {
-            Section::Bss
-        } else if data.writable {
-            Section::Data
-        } else {
-            Section::Rodata
-        }
-    }
-
-    fn name(self) -> &'static str {
-        &self.relocations_name()[".rela".len()..]
-    }
-
-    fn relocations_name(self) -> &'static str {
-        match self {
-            Section::Rodata => ".rela.rodata",
-            Section::Text => ".rela.text",
-            Section::Data => ".rela.data",
-            Section::Bss => ".rela.bss",
-            Section::DebugAbbrev => ".rela.debug_abbrev",
-            Section::DebugInfo => ".rela.debug_info",
-            Section::DebugRanges => ".rela.debug_rnglists",
-            Section::DebugLine => ".rela.debug_line",
-        }
-    }
 }
 
 /// `s_nop 0`, the same word on every target.

@@ -1,15 +1,16 @@
 //! What the functions of a module must agree on: symbols, LDS addresses, and the launch state that calls pass on.
 
 mod arguments;
+mod lds;
 mod summary;
 
-use cranelift_entity::{EntityRef, SecondaryMap};
-use hashbrown::HashMap;
+use cranelift_entity::SecondaryMap;
 use wavelift_ir::{AddrSpace, Attributes, Error, ErrorKind, FuncId, Global, GlobalId, Module, Symbol, Type};
 use wavelift_isa::Target;
 use wavelift_isa::machine::{Data, SymbolId};
 
 pub(crate) use arguments::Arguments;
+pub(crate) use lds::LdsLayout;
 pub(crate) use summary::Inputs;
 use summary::Summary;
 
@@ -21,14 +22,6 @@ const VOLATILE_VGPRS: u32 = 32;
 pub(crate) fn max_vgprs(attributes: &Attributes, target: &Target) -> u32 {
     let waves = attributes.min_waves.max(target.min_waves(attributes.max_workgroup_size));
     target.vgpr_budget(waves).min(attributes.max_vgprs.unwrap_or(u32::MAX))
-}
-
-/// Where the LDS variables that a function can name are.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct LdsLayout {
-    pub addresses: HashMap<GlobalId, u32>,
-    /// The dynamic part starts here.
-    pub size: u32,
 }
 
 /// The module-wide facts that lowering one function needs.
@@ -165,31 +158,5 @@ fn undefined(module: &Module, symbol: Symbol) -> String {
         Symbol::Function(id) => format!("the function {:?}, which nothing defines", module.functions[id].name),
         Symbol::Global(id) if module.globals[id].defined => format!("the LDS variable {:?}", module.globals[id].name),
         Symbol::Global(id) => format!("the variable {:?}, which nothing defines", module.globals[id].name),
-    }
-}
-
-fn is_dynamic_lds(global: &Global) -> bool {
-    global.size == 0
-}
-
-impl LdsLayout {
-    /// Adds the variables that have no address yet, the most aligned first so as to leave no gaps.
-    fn place(&mut self, module: &Module, variables: &mut Vec<GlobalId>) {
-        let key = |&id: &GlobalId| {
-            (is_dynamic_lds(&module.globals[id]), std::cmp::Reverse(module.globals[id].align), id.index())
-        };
-        variables.sort_unstable_by_key(key);
-        variables.dedup();
-        for &id in variables.iter() {
-            let global = &module.globals[id];
-            if self.addresses.contains_key(&id) {
-                continue;
-            }
-            self.size = self.size.checked_next_multiple_of(global.align.max(1)).unwrap_or(u32::MAX);
-            if !is_dynamic_lds(global) {
-                self.addresses.insert(id, self.size);
-                self.size = self.size.saturating_add(u32::try_from(global.size).unwrap_or(u32::MAX));
-            }
-        }
     }
 }

@@ -3,7 +3,8 @@
 use bitflags::bitflags;
 use wavelift_ir::{AddrSpace, Error, FuncId, Function, GlobalId, Intrinsic, Loc, Module, Op, Symbol, Value};
 
-use super::{is_dynamic_lds, undefined};
+use super::lds::is_dynamic_lds;
+use super::undefined;
 
 bitflags! {
     /// State that a launch provides.
@@ -126,10 +127,9 @@ impl Summary {
         }
         match func.op(arg) {
             Op::Address(Symbol::Global(id)) if module.globals[id].space == AddrSpace::Local => {
-                self.inputs.set(
-                    Inputs::DYNAMIC_LDS,
-                    self.inputs.contains(Inputs::DYNAMIC_LDS) || is_dynamic_lds(&module.globals[id]),
-                );
+                if is_dynamic_lds(&module.globals[id]) {
+                    self.inputs |= Inputs::DYNAMIC_LDS;
+                }
                 self.lds.push(id);
             }
             Op::Address(Symbol::Global(id)) if module.globals[id].defined => {}

@@ -17,6 +17,7 @@ mod entry;
 mod float;
 mod float_folds;
 mod float_sources;
+mod fp8;
 mod halves;
 mod indexing;
 mod inline_asm;
@@ -30,7 +31,10 @@ mod operands;
 mod ordering;
 mod packing;
 mod pointer;
+mod resize;
+mod rounding;
 mod rules;
+mod stack;
 mod wave_control;
 mod words;
 
