@@ -37,7 +37,12 @@ fn check(seeds: Range<u64>, shape: Shape, limits: Limits) -> Usage {
         let [wanted, found] = [&original, &allocated].map(|it| execute(it, entry, &trace, &calls, &target));
         assert_eq!(wanted.len(), found.len(), "seed {seed}");
         for (index, (wanted, found)) in wanted.iter().zip(&found).enumerate() {
-            assert!(wanted.is_none() || wanted == found, "seed {seed}, read {index}: {found:x?} for {wanted:x?}");
+            assert!(
+                wanted.is_none() || wanted == found,
+                "seed {seed}, read {index}: {found:x?} for {wanted:x?}\n{}\n{}",
+                original.display(&target),
+                allocated.display(&target)
+            );
         }
         let usage = allocated.usage;
         most = Usage {
