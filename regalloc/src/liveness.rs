@@ -19,6 +19,22 @@ struct Link {
     next: u32,
 }
 
+/// The words of a bit set that may not be zero. Without it every block would visit all of them.
+#[derive(Default)]
+struct WordsInUse {
+    list: Vec<u32>,
+    is_listed: Vec<bool>,
+}
+
+impl WordsInUse {
+    #[inline]
+    fn note(&mut self, word: u32) {
+        if !std::mem::replace(&mut self.is_listed[word as usize], true) {
+            self.list.push(word);
+        }
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Liveness {
     /// The earliest range of each value, in `links`.
@@ -32,6 +48,7 @@ pub(crate) struct Liveness {
     /// Bit sets of globals: those live at the point reached, and those live out of the block above it.
     live: Vec<u64>,
     live_out: Vec<u64>,
+    in_use: WordsInUse,
     /// The non-zero words of each block's live-in set.
     live_in: Vec<Range<u32>>,
     live_in_words: Vec<(u32, u64)>,
@@ -109,6 +126,8 @@ impl Liveness {
         }
         crate::refill(&mut self.live, self.globals.len().div_ceil(64), 0);
         crate::refill(&mut self.live_out, self.live.len(), 0);
+        crate::refill(&mut self.in_use.is_listed, self.live.len(), false);
+        self.in_use.list.clear();
     }
 
     /// Turns the set that is live below `block` into the set that is live out of it. Only the first `defined` globals
@@ -120,6 +139,7 @@ impl Liveness {
             for &(word, bits) in &self.live_in_words[start as usize..end as usize] {
                 if (word as usize) < words {
                     self.live_out[word as usize] |= bits;
+                    self.in_use.note(word);
                 }
             }
         }
@@ -127,7 +147,12 @@ impl Liveness {
             self.live_out[words - 1] &= (1 << (defined % 64)) - 1;
         }
         let cell = layout.end_cell(block);
-        for word in 0..words {
+        let mut in_use = std::mem::take(&mut self.in_use.list);
+        in_use.retain(|&word| {
+            let word = word as usize;
+            if word >= words {
+                return false;
+            }
             let out = std::mem::take(&mut self.live_out[word]);
             for bit in bits(out ^ std::mem::replace(&mut self.live[word], out)) {
                 let value = self.globals[word * 64 + bit];
@@ -136,7 +161,10 @@ impl Liveness {
                     end => self.prepend(value, cell, end),
                 }
             }
-        }
+            self.in_use.is_listed[word] = out != 0;
+            out != 0
+        });
+        self.in_use.list = in_use;
     }
 
     fn cross_sites(&mut self, view: &mut View, block: u32) {
@@ -166,8 +194,8 @@ impl Liveness {
 
     fn cross_top(&mut self, view: &View, block: u32, defined: usize, layout: &Layout) {
         let start = self.live_in_words.len() as u32;
-        let words = self.live[..defined.div_ceil(64)].iter().zip(0..).filter(|(bits, _)| **bits != 0);
-        self.live_in_words.extend(words.map(|(&bits, word)| (word, bits)));
+        let words = self.in_use.list.iter().filter(|&&word| (word as usize) < defined.div_ceil(64));
+        self.live_in_words.extend(words.map(|&word| (word, self.live[word as usize])).filter(|&(_, bits)| bits != 0));
         self.live_in[block as usize] = start..self.live_in_words.len() as u32;
         if let Some(last) = view.loops.last(block) {
             let end = layout.end_cell(last);
@@ -191,6 +219,7 @@ impl Liveness {
         let index = self.global_index[value as usize];
         if index != NONE {
             self.live[index as usize / 64] |= 1 << (index % 64);
+            self.in_use.note(index / 64);
         }
     }
 
