@@ -179,7 +179,13 @@ impl Sweep<'_> {
                 self.state.dropped.push(member.position);
                 return true;
             } else if !writes && (!group.is_store || matches!(base, Base::Pointer(_))) {
-                let known = self.b.bitcast(self.b.func.ty(member.inst), group.members[index].data);
+                let (earlier, own) = (group.members[index].data, self.b.func.values[member.inst]);
+                if !group.is_store {
+                    // The earlier load stands for both, so it promises no more than both did.
+                    let kept = &mut self.b.func.values[earlier];
+                    kept.leading_zeros = kept.leading_zeros.min(if kept.ty == own.ty { own.leading_zeros } else { 0 });
+                }
+                let known = self.b.bitcast(own.ty, earlier);
                 self.b.func.replace(member.inst, known);
                 self.state.dropped.push(member.position);
                 self.place_at(member.position);

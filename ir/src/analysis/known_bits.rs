@@ -95,11 +95,11 @@ impl KnownBits {
         self.set(func, value, self.get(func, value).both(bits));
     }
 
-    /// Knows no more of `to` than of `from`.
+    /// Keeps only what holds for both values, once `kept` stands for `merged` too.
     #[inline]
-    pub fn copy(&mut self, func: &Function, from: Value, to: Value) {
-        if is_tracked(func.ty(to)) {
-            self.set(func, to, self.get(func, from));
+    pub fn merge(&mut self, func: &Function, kept: Value, merged: Value) {
+        if is_tracked(func.ty(kept)) {
+            self.set(func, kept, self.get(func, kept).either(self.get(func, merged)));
         }
     }
 

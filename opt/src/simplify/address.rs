@@ -215,7 +215,7 @@ impl Sweep<'_> {
         };
         let operand = self.constant(b).filter(|&operand| operand >= 0 && depth < 3)?;
         if let Or | Xor = op {
-            let is_disjoint = self.flags(value).contains(Flags::DISJOINT);
+            let is_disjoint = op == Or && self.flags(value).contains(Flags::DISJOINT);
             let free = if is_disjoint { operand } else { operand & self.bits(a).zeros as i64 };
             return (free != 0).then(|| (self.binary_imm(op, a, operand ^ free), free));
         }

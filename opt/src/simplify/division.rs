@@ -51,24 +51,27 @@ impl Sweep<'_> {
             _ => {}
         }
         let divisor = self.constant(b).filter(|&divisor| divisor != 0)?;
+        let is_exact =
+            op == SDiv && self.flags(value).contains(Flags::EXACT) && divisor.unsigned_abs().is_power_of_two();
         let quotient = match signed {
-            true => self.signed_quotient(a, divisor, self.flags(value).contains(Flags::EXACT))?,
+            true => self.signed_quotient(a, divisor, is_exact)?,
             false => self.unsigned_quotient(a, divisor as u64 & self.bits(a).mask()),
         };
-        self.state.known.learn(
-            self.func,
-            quotient,
-            Bits::binary(if signed { SDiv } else { UDiv }, Flags::empty(), self.bits(a), self.bits(b)),
-        );
+        // What is built here may have other users, so nothing is learnt from this instruction's own promises.
+        let (a_bits, b_bits) = (self.bits(a), self.bits(b));
+        let bits_of = |op| Bits::binary(op, Flags::empty(), a_bits, b_bits);
+        if !is_exact {
+            self.state.known.learn(self.func, quotient, bits_of(if signed { SDiv } else { UDiv }));
+        }
         if is_quotient {
             return Some(quotient);
         }
         let product = self.binary(Mul, quotient, b);
         let remainder = self.binary(Sub, a, product);
-        self.state.known.learn(self.func, remainder, self.bits(value));
+        self.state.known.learn(self.func, remainder, bits_of(op));
         // Later passes could not work this out from the subtraction.
         if self.as_binary(remainder, Sub) == Some((a, product)) {
-            self.func.values[remainder].leading_zeros = self.bits(value).leading_zeros() as u8;
+            self.func.values[remainder].leading_zeros = bits_of(op).leading_zeros() as u8;
         }
         Some(remainder)
     }

@@ -3,8 +3,8 @@
 //! Each instruction is looked at once, after its arguments. A rule answers with another value, and whatever it builds
 //! goes through the same steps at once, so there is no work list. Rules leave dead instructions behind them.
 //!
-//! When two instructions merge, the survivor keeps only the promises that both made, and its known bits are worked
-//! out again. Use counts and uniformity are estimates: they steer rules, but no rule's truth depends on them.
+//! When two instructions merge, the survivor keeps only the promises that both made, and the bits that were known
+//! of both. Use counts and uniformity are estimates: they steer rules, but no rule's truth depends on them.
 
 mod address;
 mod bitwise;
@@ -347,7 +347,7 @@ impl Sweep<'_> {
                     let kept = &mut self.func.values[earlier];
                     kept.flags &= inst.flags;
                     kept.leading_zeros = kept.leading_zeros.min(inst.leading_zeros);
-                    self.state.known.copy(self.func, value, earlier);
+                    self.state.known.merge(self.func, earlier, value);
                     return earlier;
                 }
                 // The sweep has left the blocks that the earlier one dominates, for good.

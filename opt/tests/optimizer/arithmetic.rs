@@ -31,13 +31,46 @@ fn merged_instructions_keep_only_shared_promises() {
 
 #[test]
 fn a_dropped_promise_proves_nothing_afterwards() {
-    let body = "%p: i32 = lshr %x, 1
-        %q: i32 = lshr %y, 1
-        %a: i32 = add %p, %q [nsw]
-        %b: i32 = add %p, %q
-        %sign: i32 = ashr %b, 31
-        %r: i32x2 = vector %a, %sign";
-    expression("i32", "", body).has(1, "ashr");
+    let (promised, plain) = ("%a: i32 = add %p, %q [nsw]", "%b: i32 = add %p, %q");
+    for (first, second) in [(promised, plain), (plain, promised)] {
+        let body = format!(
+            "%p: i32 = lshr %x, 1
+             %q: i32 = lshr %y, 1
+             {first}
+             {second}
+             %sign: i32 = ashr %b, 31
+             %r: i32x2 = vector %a, %sign"
+        );
+        expression("i32", "", &body).has(1, "ashr");
+    }
+}
+
+#[test]
+fn a_promise_does_not_reach_the_users_of_a_shared_value() {
+    let shift = "%small: i32 = srem %x, 8
+        %b: i32 = ashr %small, 2
+        %a: i32 = sdiv %small, 4 [exact]
+        %least: i1 = icmp.eq %b, -2
+        %c: i32 = zext %least
+        %r: i32x2 = vector %a, %c";
+    expression("i32", "", shift).has(1, "icmp");
+    for operation in ["urem %x, 1000", "load %from"] {
+        let (promised, plain) = (format!("%a: i32 = {operation} [leading_zeros=24]"), format!("%b: i32 = {operation}"));
+        for (first, second) in [(&promised, &plain), (&plain, &promised)] {
+            let body = format!("{first}\n {second}\n %high: i32 = lshr %b, 8\n %r: i32x2 = vector %a, %high");
+            expression("i32", "", &body).has(1, ", 8\n").has(0, "leading_zeros=24");
+        }
+    }
+}
+
+#[test]
+fn a_flag_means_nothing_on_an_operation_that_does_not_take_it() {
+    expression("i32", "", "%r: i32 = srem %x, 4 [exact]").has(1, "= sub");
+    let address = "%low: i64 = and %x, 15
+        %flipped: i64 = xor %low, 15 [disjoint]
+        %byte: p1 = ptr_add %from, %flipped
+        %r: i8 = load %byte";
+    expression("i64", "", address).has(1, "xor");
 }
 
 #[test]
