@@ -56,6 +56,10 @@ struct Alloca {
     object_bytes: i64,
     align: i64,
     stays: bool,
+    /// It may run many times, and give a new object each time.
+    may_repeat: bool,
+    /// A pointer to it comes round a loop, and so may be to the object of an earlier iteration.
+    comes_round: bool,
 }
 
 #[derive(Default)]
@@ -86,6 +90,10 @@ impl Objects {
             for edge in &terminator.edges {
                 for (&param, &arg) in func.blocks[edge.to].params.iter().zip(&edge.args) {
                     self.join(func, param, arg);
+                    if let Some(origin) = self.origins[arg.index()] {
+                        self.allocas[origin.alloca as usize].comes_round |=
+                            cfg.position(edge.to) <= cfg.position(block);
+                    }
                 }
             }
         }
@@ -124,7 +132,18 @@ impl Objects {
             && let Some(bytes) = func.as_constant(args[0])
         {
             let (leader, bytes, align) = (self.allocas.len() as u32, bytes as i64, 1 << align_log2.min(4));
-            self.allocas.push(Alloca { value, bytes, leader, base: 0, object_bytes: 0, align, stays: false });
+            let may_repeat = block != Function::ENTRY;
+            self.allocas.push(Alloca {
+                value,
+                bytes,
+                leader,
+                base: 0,
+                object_bytes: 0,
+                align,
+                stays: false,
+                may_repeat,
+                comes_round: false,
+            });
             self.origins[value.index()] = Some(Origin { alloca: leader, offset: Some(0) });
         } else if args.iter().any(|arg| self.origins[arg.index()].is_some()) {
             self.origins[value.index()] = self.trace_use(func, block, value);
@@ -194,11 +213,14 @@ impl Objects {
 
     fn lay_out(&mut self) {
         for index in 0..self.allocas.len() {
-            let (leader, Alloca { align, stays, .. }) = (self.leader(index as u32), &self.allocas[index]);
-            let (align, stays) = (*align, *stays);
+            let leader = self.leader(index as u32);
+            let Alloca { align, stays, may_repeat, comes_round, .. } = self.allocas[index];
             self.allocas[index].leader = leader;
             let object = &mut self.allocas[leader as usize];
-            (object.align, object.stays) = (object.align.min(align), object.stays || stays);
+            object.align = object.align.min(align);
+            object.may_repeat |= may_repeat;
+            object.comes_round |= comes_round;
+            object.stays |= stays || object.may_repeat && object.comes_round;
         }
         for index in 0..self.allocas.len() {
             let Alloca { leader, bytes, .. } = self.allocas[index];

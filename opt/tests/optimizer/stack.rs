@@ -221,3 +221,22 @@ fn a_long_move_of_known_size_runs_in_the_safe_direction() {
         .has(0, "mem");
     }
 }
+
+#[test]
+fn each_run_of_an_alloca_gives_an_object_of_its_own() {
+    kernel(
+        "%initial: p5 = alloca 4 [align=4]
+         store %initial, %n
+         jump top(0, %initial)
+        top(%i: i32, %previous: p5):
+         %new: p5 = alloca 4 [align=4]
+         store %new, %i
+         %old: i32 = load %previous
+         %next: i32 = add %i, 1
+         %more: i1 = icmp.ult %i, %id
+         branch %more, top(%next, %new), done
+        done:
+         store %to, %old",
+    )
+    .has(2, "alloca");
+}
