@@ -16,6 +16,7 @@ use wavelift_ir::{
     Symbol, Terminator, Value,
 };
 
+use crate::objects::is_fixed_alloca;
 use crate::size;
 
 /// The operations that copies may add to a module, besides as many again as it has.
@@ -52,10 +53,6 @@ pub(crate) struct Inline {
     allocas: Vec<Value>,
     /// The results of the inlined calls that have several.
     results: HashMap<Value, SmallVec<[Value; 4]>>,
-}
-
-fn is_fixed_alloca(func: &Function, block: Block, value: Value) -> bool {
-    block == Function::ENTRY && func.as_constant(func.args(value)[0]).is_some()
 }
 
 fn as_function(symbol: Symbol) -> Option<FuncId> {
@@ -194,9 +191,7 @@ impl Inline {
         self.clear_unreachable(func);
         // A call may split the entry, which must keep the fixed stack objects.
         let mut entry = std::mem::take(&mut func.blocks[Function::ENTRY].insts);
-        let is_fixed =
-            |value| matches!(func.op(value), Op::Alloca { .. }) && is_fixed_alloca(func, Function::ENTRY, value);
-        self.allocas.extend(entry.extract_if(.., |&mut value| is_fixed(value)));
+        self.allocas.extend(entry.extract_if(.., |&mut value| is_fixed_alloca(func, Function::ENTRY, value)));
         func.blocks[Function::ENTRY].insts = entry;
         self.work.extend(func.blocks.keys().rev());
         while let Some(mut block) = self.work.pop() {

@@ -6,6 +6,7 @@ use wavelift_ir::{
 };
 
 use crate::graph::Graph;
+use crate::objects::is_fixed_alloca;
 
 /// The widest access.
 const CHUNK: u64 = 16;
@@ -28,6 +29,7 @@ pub(crate) fn run(func: &mut Function, graph: &mut Graph) {
         for value in insts {
             match build.func.op(value) {
                 Op::MemCopy(memory) | Op::MemMove(memory) | Op::MemSet(memory) => expand(&mut build, value, memory),
+                _ if is_fixed_alloca(build.func, block, value) => build.func.blocks[block].insts.push(value),
                 _ => build.keep(value),
             }
         }

@@ -2,7 +2,7 @@
 
 use cranelift_entity::EntityRef;
 use wavelift_ir::analysis::Cfg;
-use wavelift_ir::{AddrSpace, CastOp, Effect, Function, GlobalId, Intrinsic, Op, Symbol, Value};
+use wavelift_ir::{AddrSpace, Block, CastOp, Effect, Function, GlobalId, Intrinsic, Op, Symbol, Value};
 
 use crate::Globals;
 
@@ -23,6 +23,13 @@ pub(crate) fn pointer_of(op: Op) -> Option<(usize, bool)> {
         Op::Intrinsic(BufferLoadLds(_) | GlobalLoadLds(_)) => Some((1, true)),
         _ => None,
     }
+}
+
+/// Whether it is a stack object with a place in the frame. A pass that splits the entry block must leave it there.
+pub(crate) fn is_fixed_alloca(func: &Function, block: Block, value: Value) -> bool {
+    block == Function::ENTRY
+        && matches!(func.op(value), Op::Alloca { .. })
+        && func.as_constant(func.resolve(func.args(value)[0])).is_some()
 }
 
 /// Whether it must happen even if nothing uses its value.

@@ -21,6 +21,7 @@ use wavelift_ir::{
 use self::integers::Extend;
 use crate::Limits;
 use crate::graph::Graph;
+use crate::objects::is_fixed_alloca;
 
 const FAT: Type = Type::ptr(AddrSpace::BufferFat);
 const RESOURCE: Type = Type::ptr(AddrSpace::BufferResource);
@@ -131,7 +132,7 @@ impl Sweep<'_> {
             self.params(block);
         }
         for &value in insts.iter() {
-            if self.b.block != block && block == Function::ENTRY && self.is_fixed_alloca(value) {
+            if self.b.block != block && is_fixed_alloca(self.b.func, block, value) {
                 self.b.func.blocks[block].insts.push(value);
             } else if self.is_legal(value) {
                 self.b.keep(value);
@@ -149,12 +150,6 @@ impl Sweep<'_> {
 
     fn ty(&self, value: Value) -> Type {
         self.b.func.ty(value)
-    }
-
-    /// Such an object must stay in the entry block when a loop of ours cuts that in two.
-    fn is_fixed_alloca(&self, value: Value) -> bool {
-        let func = &*self.b.func;
-        matches!(func.op(value), Op::Alloca { .. }) && func.op(func.resolve(func.args(value)[0])).is_constant()
     }
 
     #[inline]

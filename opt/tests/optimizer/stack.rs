@@ -240,3 +240,16 @@ fn each_run_of_an_alloca_gives_an_object_of_its_own() {
     )
     .has(2, "alloca");
 }
+
+#[test]
+fn a_copy_that_becomes_a_loop_leaves_fixed_objects_in_the_entry() {
+    Optimized::unchecked(
+        "kernel @test(%out: p1, %in: p1, %bytes: i32) {
+            memcpy %out, %in, %bytes
+            %object: p5 = alloca 4
+            store %object, %bytes [volatile]
+            return
+        }",
+    )
+    .has_in_order(&["alloca", "branch"]);
+}
