@@ -1,4 +1,4 @@
-//! MergeAccesses of odd sizes, and accesses through fat pointers.
+//! Accesses of odd sizes, and accesses through fat pointers.
 
 use wavelift_ir::{BinaryOp, Inst, IntCond, Intrinsic, Memory, Op, Ordering, Type, Value};
 
@@ -26,6 +26,11 @@ fn chunks(ty: Type, is_buffer: bool) -> impl Iterator<Item = (u32, Type)> {
         offset += chunk.bytes();
         Some((offset - chunk.bytes(), chunk))
     })
+}
+
+/// A legal type with as many bytes as `ty`. Selection refuses the sizes that a buffer instruction does not have.
+fn same_bytes(ty: Type) -> Type {
+    if ty.bytes() == 2 { Type::I16 } else { Type::I8.with_lanes(ty.bytes() as u16) }
 }
 
 impl Sweep<'_> {
@@ -85,6 +90,21 @@ impl Sweep<'_> {
             let pointer = self.b.ptr_add_imm(pointer, offset.into());
             self.b.store(pointer, value, memory.at_offset(offset.into()));
         }
+    }
+
+    /// `BufferLoad` of a split type that whole words would overrun.
+    pub(super) fn load_bytes_from_buffer(&mut self, value: Value, inst: Inst, args: &[Value]) {
+        let loaded = self.like(inst, same_bytes(inst.ty), args);
+        let words = self.words_of(loaded);
+        self.define_from_words(value, &words);
+    }
+
+    /// Likewise for `BufferStore`.
+    pub(super) fn store_bytes_to_buffer(&mut self, inst: Inst, args: &[Value]) {
+        let words = self.words_of(args[0]);
+        let pieces = self.pieces_from_words(same_bytes(self.ty(args[0])), &words);
+        let data = self.b.build_vector(&pieces.iter().map(|piece| piece.low).collect::<Words>());
+        self.like(inst, Type::VOID, &[&[data], &args[1..]].concat());
     }
 
     /// An atomic on a split type stays whole, for selection to refuse.

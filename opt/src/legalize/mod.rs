@@ -300,7 +300,7 @@ impl Sweep<'_> {
             Op::Load(memory) => return self.load(value, args[0], memory),
             Op::Store(memory) => return self.store(args[0], args[1], memory),
             Op::Atomic(_, memory) | Op::CmpXchg(memory) => return self.atomic(value, inst, args, memory),
-            Op::Cast(CastOp::Bitcast) if ty == self.ty(args[0]) => self.lanes(args[0]),
+            Op::Cast(_) if ty == self.ty(args[0]) => self.lanes(args[0]),
             Op::Cast(CastOp::Bitcast) => {
                 let words = self.words_of(args[0]);
                 return self.define_from_words(value, &words);
@@ -313,6 +313,12 @@ impl Sweep<'_> {
                 let args = [resource, args[1], args[2], offset, self.b.i32(0), args[3], args[4]];
                 self.b.intrinsic(Intrinsic::BufferLoadLds(is_async), ty, &args);
                 return;
+            }
+            Op::Intrinsic(Intrinsic::BufferLoad) if !ty.bytes().is_multiple_of(4) => {
+                return self.load_bytes_from_buffer(value, inst, args);
+            }
+            Op::Intrinsic(Intrinsic::BufferStore) if !self.ty(args[0]).bytes().is_multiple_of(4) => {
+                return self.store_bytes_to_buffer(inst, args);
             }
             Op::Intrinsic(Intrinsic::MakeBufferRsrc) if ty == FAT => {
                 [Piece { low: self.b.i32(0), high: self.like(inst, RESOURCE, args) }].into_iter().collect()

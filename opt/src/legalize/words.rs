@@ -86,7 +86,7 @@ impl Sweep<'_> {
         self.b.binary(BinaryOp::Or, low, high)
     }
 
-    fn pieces_from_words(&mut self, ty: Type, words: &[Value]) -> Pieces {
+    pub(super) fn pieces_from_words(&mut self, ty: Type, words: &[Value]) -> Pieces {
         let mut position = 0;
         let mut part = |(part_ty, bits): (Type, u32)| {
             let field = |done| match bits.checked_sub(done) {

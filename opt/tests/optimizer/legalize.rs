@@ -87,3 +87,29 @@ fn halves_pair_up() {
         return";
     Optimized::kernel("", body).has(2, "f16x2 = fadd").has(1, "f16 = fadd");
 }
+
+#[test]
+fn a_buffer_intrinsic_moves_only_the_bytes_of_its_type() {
+    for (ty, moved) in [("i1x8", "i8"), ("i4x4", "i16"), ("i24", "i8x3"), ("i48", "i8x6")] {
+        let body = format!(
+            "%from: p8 = make_buffer_rsrc %in, 0, 4096, 0x31027000
+             %to: p8 = make_buffer_rsrc %out, 0, 4096, 0x31027000
+             %at: i32 = shl %id, 4
+             %v: {ty} = buffer_load %from, %at, 0, 0
+             buffer_store %v, %to, %at, 0, 0
+             return"
+        );
+        Optimized::kernel("", &body).has(1, &format!("{moved} = buffer_load"));
+    }
+}
+
+#[test]
+fn a_fat_pointer_may_be_cast_to_its_own_type() {
+    let body = "%start: p7 = make_buffer_rsrc %out, 0, 4096, 0x31027000
+        %at: i32 = shl %id, 2
+        %moved: p7 = ptr_add %start, %at
+        %same: p7 = addrspacecast %moved
+        store %same, %id
+        return";
+    Optimized::kernel("", body).has(0, "addrspacecast");
+}
