@@ -111,3 +111,9 @@ pub enum AtomicOp {
     FMaximum,
     FMinimum,
 }
+
+impl AtomicOp {
+    pub const fn is_float(self) -> bool {
+        self as u8 >= AtomicOp::FAdd as u8
+    }
+}

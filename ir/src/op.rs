@@ -2,7 +2,7 @@
 
 use bitflags::bitflags;
 
-use crate::{AtomicOp, Effect, FuncId, Intrinsic, MatrixOp, Memory, Symbol};
+use crate::{AtomicOp, Effect, FuncId, Intrinsic, MatrixOp, Memory, Symbol, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
@@ -103,7 +103,7 @@ impl Op {
             Op::Float(op) => !matches!(op, FloatOp::Neg | FloatOp::Abs | FloatOp::CopySign),
             Op::Cast(op) => op.is_float_conversion(),
             Op::FCmp(_) | Op::Matrix(_) | Op::Call(_) | Op::CallIndirect | Op::InlineAsm(_) => true,
-            Op::Atomic(op, _) => op as u8 >= AtomicOp::FAdd as u8,
+            Op::Atomic(op, _) => op.is_float(),
             Op::Intrinsic(intrinsic) => intrinsic.has_mode(),
             _ => false,
         }
@@ -279,6 +279,23 @@ pub enum CastOp {
 impl CastOp {
     pub const fn is_float_conversion(self) -> bool {
         self as u8 >= CastOp::FpTrunc as u8
+    }
+
+    /// Whether it can turn a `from` into a `to`.
+    pub fn is_valid(self, from: Type, to: Type) -> bool {
+        use CastOp::*;
+        let (integers, floats) = (from.is_int() && to.is_int(), from.is_float() && to.is_float());
+        match self {
+            Bitcast => from.bits() == to.bits(),
+            _ if from.lanes != to.lanes => false,
+            Trunc => integers && to.bits() < from.bits(),
+            ZExt | SExt => integers && to.bits() > from.bits(),
+            AddrSpace => from.addr_space().is_some() && to.addr_space().is_some(),
+            FpTrunc => floats && to.bits() < from.bits(),
+            FpExt => floats && to.bits() > from.bits(),
+            FpToUi | FpToSi | FpToUiSat | FpToSiSat => from.is_float() && to.is_int(),
+            UiToFp | SiToFp => from.is_int() && to.is_float(),
+        }
     }
 }
 

@@ -135,6 +135,26 @@ impl Type {
         if self.element_bits() >= 128 { u128::MAX } else { (1 << self.element_bits()) - 1 }
     }
 
+    /// The bits of a float's fraction.
+    pub const fn fraction_bits(self) -> u32 {
+        match self.scalar {
+            Scalar::F16 => 10,
+            Scalar::BF16 => 7,
+            Scalar::F32 => 23,
+            _ => 52,
+        }
+    }
+
+    /// The bits of 1.0 in a float's element.
+    pub const fn float_one(self) -> u128 {
+        self.element_mask() >> 2 >> self.fraction_bits() << self.fraction_bits()
+    }
+
+    /// The bits of +infinity in a float's element.
+    pub const fn infinity(self) -> u128 {
+        self.element_mask() >> 1 >> self.fraction_bits() << self.fraction_bits()
+    }
+
     /// Reads an element's bits as a signed number.
     pub const fn sign_extend(self, bits: u128) -> i128 {
         let unused = 128u32.saturating_sub(self.element_bits());

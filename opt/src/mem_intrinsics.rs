@@ -12,7 +12,7 @@ use crate::objects::is_fixed_alloca;
 const CHUNK: u64 = 16;
 const STRAIGHT_BYTES: u64 = 256;
 /// A loop would keep a stack object out of registers, so one that might fit in them gets a longer run.
-const STRAIGHT_STACK_BYTES: u64 = 1024;
+pub(crate) const STRAIGHT_STACK_BYTES: u64 = 1024;
 
 fn is_block_operation(op: Op) -> bool {
     matches!(op, Op::MemCopy(_) | Op::MemMove(_) | Op::MemSet(_))

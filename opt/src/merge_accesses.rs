@@ -10,7 +10,7 @@ use wavelift_ir::{
 };
 
 use crate::graph::Graph;
-use crate::objects::{Object, Objects, VOLATILE_BUFFER, may_alias, pointer_of};
+use crate::objects::{Object, Objects, VOLATILE_BUFFER, copies_to_lds, may_alias, pointer_of};
 use crate::simplify::Simplify;
 use crate::{Limits, OptionalPasses};
 
@@ -120,8 +120,7 @@ impl Sweep<'_> {
         let func = &*self.b.func;
         let op = func.op(value);
         let is_ordered = matches!(op, Op::Load(m) | Op::Store(m) | Op::Atomic(_, m) | Op::CmpXchg(m) if !m.is_plain());
-        let is_copy = matches!(op, Op::Intrinsic(Intrinsic::BufferLoadLds(_) | Intrinsic::GlobalLoadLds(_)));
-        let Some((index, writes)) = pointer_of(op).filter(|_| !is_ordered && !is_copy) else {
+        let Some((index, writes)) = pointer_of(op).filter(|_| !is_ordered && !copies_to_lds(op)) else {
             if op.effect() >= Effect::Ordered {
                 self.close(|_| true);
             }

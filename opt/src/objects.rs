@@ -25,6 +25,11 @@ pub(crate) fn pointer_of(op: Op) -> Option<(usize, bool)> {
     }
 }
 
+/// Whether it also reads through its first argument, besides writing to LDS.
+pub(crate) fn copies_to_lds(op: Op) -> bool {
+    matches!(op, Op::Intrinsic(Intrinsic::BufferLoadLds(_) | Intrinsic::GlobalLoadLds(_)))
+}
+
 /// Whether it is a stack object with a place in the frame. A pass that splits the entry block must leave it there.
 pub(crate) fn is_fixed_alloca(func: &Function, block: Block, value: Value) -> bool {
     block == Function::ENTRY
@@ -116,9 +121,8 @@ impl Objects {
             Op::Binary(_) | Op::Float(_) | Op::ICmp(_) => {}
             _ => {
                 let pointer = pointer_of(op).map(|(index, _)| index);
-                let is_copy = matches!(op, Op::Intrinsic(Intrinsic::BufferLoadLds(_) | Intrinsic::GlobalLoadLds(_)));
                 for (index, &arg) in args.iter().enumerate() {
-                    if Some(index) != pointer && !(is_copy && index == 0) {
+                    if Some(index) != pointer && !(copies_to_lds(op) && index == 0) {
                         self.escape(arg);
                     }
                 }

@@ -5,11 +5,11 @@
 
 use wavelift_ir::{BinaryOp, BlockData, Error, ErrorKind, FloatOp, Function, Op, Type, Value};
 
+use crate::mem_intrinsics::STRAIGHT_STACK_BYTES;
+
 /// In one function with all that is inlined into it, and in a whole module.
 const MAX_FUNCTION_SIZE: usize = 1 << 21;
 const MAX_MODULE_SIZE: usize = 1 << 24;
-/// A longer copy is a loop, which is no larger.
-const STRAIGHT_COPY_BYTES: u128 = 1024;
 
 /// The registers that a value takes, before narrow elements are packed.
 fn words(ty: Type) -> usize {
@@ -34,7 +34,8 @@ pub(crate) fn of_instruction(func: &Function, value: Value) -> usize {
         Op::Extract | Op::Insert if func.as_constant(args[args.len() - 1]).is_some() => 1 + widest / 32,
         Op::Extract | Op::Insert => 2 * widest,
         Op::MemCopy(_) | Op::MemMove(_) | Op::MemSet(_) => {
-            let bytes = func.as_constant(args[2]).filter(|&bytes| bytes <= STRAIGHT_COPY_BYTES);
+            // A longer copy is a loop, which is no larger.
+            let bytes = func.as_constant(args[2]).filter(|&bytes| bytes <= STRAIGHT_STACK_BYTES.into());
             bytes.map_or(64, |bytes| 1 + bytes as usize / 2)
         }
         Op::Call(_) | Op::CallIndirect | Op::InlineAsm(_) => {

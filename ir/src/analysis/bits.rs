@@ -14,7 +14,7 @@ pub struct Bits {
     pub width: u32,
 }
 
-const fn low_mask(count: u32) -> u64 {
+pub(super) const fn low_mask(count: u32) -> u64 {
     !u64::MAX.unbounded_shl(count)
 }
 

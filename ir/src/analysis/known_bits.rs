@@ -5,6 +5,7 @@
 
 use cranelift_entity::EntityRef;
 
+use super::bits::low_mask;
 use super::{Bits, Cfg, Pred};
 use crate::{BinaryOp, Block, CastOp, Exit, Flags, Function, IntCond, Intrinsic, Op, Type, UnaryOp, Value};
 
@@ -61,14 +62,6 @@ impl KnownBits {
     #[inline]
     pub fn get(&self, func: &Function, value: Value) -> Bits {
         self.bits.get(value.index()).copied().unwrap_or_else(|| KnownBits::initial(func, value))
-    }
-
-    pub fn zeros(&self, value: Value) -> u64 {
-        self.bits.get(value.index()).map_or(0, |bits| bits.zeros)
-    }
-
-    pub fn ones(&self, value: Value) -> u64 {
-        self.bits.get(value.index()).map_or(0, |bits| bits.ones)
     }
 
     /// Counted from the top of the value's own width.
@@ -207,15 +200,15 @@ impl KnownBits {
             [step, second] if second == param && op == Op::Binary(BinaryOp::Add) => self.get(func, step),
             _ => return None,
         };
-        let keep_low = |count: u32| !u64::MAX.unbounded_shl(count);
+
         match op {
             Op::Binary(BinaryOp::LShr) => return Some(Bits::at_most(start.width, start.unsigned_max())),
             Op::Binary(BinaryOp::Shl) => {
-                return Some(Bits::with_masks(start.width, keep_low(start.trailing_zeros()), 0));
+                return Some(Bits::with_masks(start.width, low_mask(start.trailing_zeros()), 0));
             }
             _ => {}
         }
-        let fixed = keep_low(step.trailing_zeros());
+        let fixed = low_mask(step.trailing_zeros());
         let mut bits = Bits::with_masks(start.width, start.zeros & fixed, start.ones & fixed);
         if op == Op::PtrAdd {
             return Some(bits);

@@ -271,7 +271,7 @@ impl fmt::Display for Op {
 
 /// Finds a mode by its word, or lists the words.
 fn parse_mode_word<T: Copy>(names: Names<T>, word: &str) -> Result<T, String> {
-    names.iter().find(|(name, _)| *name == word).map(|&(_, mode)| mode).ok_or_else(|| {
+    lookup(names, word).ok_or_else(|| {
         let words: Vec<&str> = names.iter().map(|&(name, _)| name).collect();
         format!("unknown mode {word:?}; the modes are {}", words.join(", "))
     })

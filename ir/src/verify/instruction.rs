@@ -115,8 +115,7 @@ impl Instruction<'_> {
             }
             Op::Atomic(op, memory) => {
                 let [pointer, _] = self.types()?;
-                let fits =
-                    if op as u8 >= AtomicOp::FAdd as u8 { ty.is_float() } else { ty.is_int() && !ty.is_vector() };
+                let fits = if op.is_float() { ty.is_float() } else { ty.is_int() && !ty.is_vector() };
                 require!(fits || op == AtomicOp::Xchg, "cannot work on {ty}");
                 self.read_modify_write(memory, &[pointer, ty])
             }
@@ -222,21 +221,8 @@ impl Instruction<'_> {
     }
 
     fn cast(&self, op: CastOp) -> Verdict {
-        use CastOp::*;
         let ([from], to) = (self.types()?, self.ty);
-        let (integers, floats) = (from.is_int() && to.is_int(), from.is_float() && to.is_float());
-        let fits = match op {
-            Bitcast => from.bits() == to.bits(),
-            _ if from.lanes != to.lanes => false,
-            Trunc => integers && to.bits() < from.bits(),
-            ZExt | SExt => integers && to.bits() > from.bits(),
-            AddrSpace => from.addr_space().is_some() && to.addr_space().is_some(),
-            FpTrunc => floats && to.bits() < from.bits(),
-            FpExt => floats && to.bits() > from.bits(),
-            FpToUi | FpToSi | FpToUiSat | FpToSiSat => from.is_float() && to.is_int(),
-            UiToFp | SiToFp => from.is_int() && to.is_float(),
-        };
-        require!(fits, "cannot turn {from} into {to}");
+        require!(op.is_valid(from, to), "cannot turn {from} into {to}");
         Ok(())
     }
 

@@ -99,7 +99,7 @@ pub(crate) fn signature(intrinsic: Intrinsic) -> Signature {
         BufferLoad => (ANY, &[RESOURCE, I32, I32, IMM]),
         BufferStore => (VOID, &[ANY, RESOURCE, I32, I32, IMM]),
         BufferAtomic(op) => {
-            let value = if op as u8 >= AtomicOp::FAdd as u8 { ATOMIC_FLOAT } else { I32_OR_I64 };
+            let value = if op.is_float() { ATOMIC_FLOAT } else { I32_OR_I64 };
             (if op == AtomicOp::Xchg { ATOMIC_BITS } else { value }, &[SAME, RESOURCE, I32, I32, IMM])
         }
         BufferCmpSwap => (I32_OR_I64, &[SAME, SAME, RESOURCE, I32, I32, IMM]),

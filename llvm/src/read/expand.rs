@@ -255,7 +255,7 @@ impl Reader<'_> {
                 base = self.build().float(FloatOp::Mul, &[base, base]);
             }
         }
-        let one = self.splat_bits(ty, super::number::one(ty));
+        let one = self.splat_bits(ty, ty.float_one());
         Ok(match product {
             Some(product) if exponent < 0 => self.build().float(FloatOp::Div, &[one, product]),
             _ => product.unwrap_or(one),

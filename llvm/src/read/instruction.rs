@@ -97,20 +97,9 @@ impl Opcode {
     }
 }
 
-/// Whether `op` can turn a `from` into a `to`.
-pub(super) fn is_valid_cast(op: CastOp, from: Type, to: Type) -> bool {
-    let (ints, floats) = (from.is_int() && to.is_int(), from.is_float() && to.is_float());
-    let lane_by_lane = match op {
-        CastOp::Bitcast => return from.bits() == to.bits() && from.addr_space() == to.addr_space(),
-        CastOp::Trunc => ints && to.bits() < from.bits(),
-        CastOp::ZExt | CastOp::SExt => ints && to.bits() > from.bits(),
-        CastOp::FpTrunc => floats && to.bits() < from.bits(),
-        CastOp::FpExt => floats && to.bits() > from.bits(),
-        CastOp::AddrSpace => from.addr_space().is_some() && to.addr_space().is_some(),
-        CastOp::UiToFp | CastOp::SiToFp => from.is_int() && to.is_float(),
-        CastOp::FpToUi | CastOp::FpToSi | CastOp::FpToUiSat | CastOp::FpToSiSat => from.is_float() && to.is_int(),
-    };
-    lane_by_lane && from.lanes == to.lanes
+/// Unlike ours, LLVM's `bitcast` makes and unmakes no pointers.
+fn is_valid_cast(op: CastOp, from: Type, to: Type) -> bool {
+    op.is_valid(from, to) && (op != CastOp::Bitcast || from.addr_space() == to.addr_space())
 }
 
 impl Reader<'_> {

@@ -10,7 +10,7 @@ use wavelift_ir::{
 use super::call::Site;
 use super::cursor::shorten;
 use super::expand::Expansion;
-use super::instruction::is_valid_cast;
+
 use super::{Reader, Result, Values};
 use crate::names::{self, lookup};
 
@@ -296,7 +296,7 @@ impl<'t> Reader<'t> {
             Known::Cast(op) | Known::KeepingCast(op) => {
                 self.check_signature("*:*", site)?;
                 let (from, to) = (self.func.ty(site.args[0]), site.results[0]);
-                self.check_call(is_valid_cast(op, from, to), site)?;
+                self.check_call(op.is_valid(from, to), site)?;
                 if let Known::KeepingCast(_) = known {
                     let half = if op == CastOp::FpExt { from } else { to };
                     self.check_call(half.scalar == Scalar::F16, site)?;

@@ -245,7 +245,7 @@ impl Reader<'_> {
 
     pub(super) fn atomic(&mut self, op: AtomicOp, pointer: Value, value: Value, mut memory: Memory) -> Result<Value> {
         let ty = self.func.ty(value);
-        let on_floats = Op::Atomic(op, memory).has_mode();
+        let on_floats = op.is_float();
         if op != AtomicOp::Xchg && !if on_floats { ty.is_float() } else { ty.is_int() && !ty.is_vector() } {
             return Err(self.invalid(format!("this atomic operation does not take {ty}")));
         }

@@ -68,23 +68,13 @@ fn integer(text: &str, ty: Type) -> Option<u128> {
     Some(bits & ty.element_mask())
 }
 
-fn fraction_bits(ty: Type) -> u32 {
-    match ty.scalar {
-        Scalar::F16 => 10,
-        Scalar::BF16 => 7,
-        Scalar::F32 => 23,
-        _ => 52,
-    }
-}
-
 fn not_finite(negative: bool, fraction: u128, ty: Type) -> u128 {
-    let exponent = ty.element_mask() >> 1 >> fraction_bits(ty) << fraction_bits(ty);
-    u128::from(negative) << (ty.bits() - 1) | exponent | fraction
+    u128::from(negative) << (ty.bits() - 1) | ty.infinity() | fraction
 }
 
 /// `+inf`, `-qnan`, `+nan(payload)` and `+snan(payload)`.
 fn special(text: &str, payload: u128, ty: Type) -> Option<u128> {
-    let quiet = 1 << (fraction_bits(ty) - 1);
+    let quiet = 1 << (ty.fraction_bits() - 1);
     let fraction = match text.strip_prefix(['+', '-'])? {
         "inf" => 0,
         "qnan" | "nan" if payload < 2 * quiet => quiet | payload,
@@ -105,7 +95,7 @@ fn narrow(double: u64, ty: Type) -> Option<u128> {
         (!inexact).then(|| result.to_bits())
     }
     if f64::from_bits(double).is_nan() {
-        let dropped = 52 - fraction_bits(ty);
+        let dropped = 52 - ty.fraction_bits();
         let fraction = u128::from(double & ((1 << 52) - 1)) >> dropped;
         return (double.trailing_zeros() >= dropped).then(|| not_finite(double >> 63 == 1, fraction, ty));
     }
@@ -144,9 +134,4 @@ fn rounded(text: &str, ty: Type) -> Option<u128> {
         Scalar::F32 => parse::<Single>(text),
         _ => parse::<Double>(text),
     }
-}
-
-/// The bits of 1.0.
-pub(super) fn one(ty: Type) -> u128 {
-    ty.element_mask() >> 2 >> fraction_bits(ty) << fraction_bits(ty)
 }

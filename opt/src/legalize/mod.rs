@@ -64,7 +64,7 @@ fn part_types(element: Type) -> (Type, Option<Type>) {
 
 /// The type in which a value crosses a call.
 fn carrier(ty: Type) -> Type {
-    if is_split(ty) { Type::I32.with_lanes(ty.bits().div_ceil(32) as u16) } else { ty }
+    if is_split(ty) { words::words_type(ty.bits()) } else { ty }
 }
 
 fn is_native(ty: Type) -> bool {

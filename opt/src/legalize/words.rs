@@ -7,7 +7,7 @@ use super::{Piece, Pieces, Sweep, carrier, is_split, part_types};
 
 pub(super) type Words = SmallVec<[Value; 8]>;
 
-fn words_type(bits: u32) -> Type {
+pub(super) fn words_type(bits: u32) -> Type {
     Type::I32.with_lanes(bits.div_ceil(32) as u16)
 }
 

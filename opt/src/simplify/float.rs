@@ -4,19 +4,10 @@
 //! Results *may* be flushed, so their mode forbids nothing.
 
 use wavelift_ir::FloatOp::{self, *};
-use wavelift_ir::{Denormal, Flags, FloatCond, Inst, Op, Rounding, Scalar, Type, Value};
+use wavelift_ir::{Denormal, Flags, FloatCond, Inst, Op, Rounding, Value};
 
 use super::Sweep;
 use crate::cost::is_pure;
-
-fn one(ty: Type) -> u128 {
-    match ty.scalar {
-        Scalar::F16 => 0x3c00,
-        Scalar::BF16 => 0x3f80,
-        Scalar::F32 => 0x3f80_0000,
-        _ => 0x3ff0 << 48,
-    }
-}
 
 impl Sweep<'_> {
     /// The bits of a constant, or of a vector that has the same in every lane.
@@ -35,8 +26,7 @@ impl Sweep<'_> {
         let (sign, is_greater) = (1 << (ty.bits() - 1), keeps.contains(FloatCond::GT));
         // Zeros compare equal, but a minimum or maximum tells them apart.
         let tie_agrees = bits & !sign != 0 || ((bits == 0) == is_greater) != keeps.contains(FloatCond::EQ);
-        // The exponent of one is all ones but its highest bit.
-        let is_finite = bits & !sign < one(ty) | sign >> 1;
+        let is_finite = bits & !sign < ty.infinity();
         let is_order = matches!(keeps - FloatCond::EQ, FloatCond::GT | FloatCond::LT);
         let keeps_denormals = (mode.of(ty).input, mode.of(ty).output) == (Denormal::Ieee, Denormal::Ieee);
         (is_order && tie_agrees && is_finite && keeps_denormals && is_pure(&self.func.values[condition])).then(|| {
@@ -57,8 +47,8 @@ impl Sweep<'_> {
         }
         let constant = self.splat(self.arg(value, 1))?;
         match op {
-            Mul if constant == one(ty) => Some(a),
-            Mul if constant == one(ty) | sign => Some(self.emit(Op::Float(Neg), ty, &[a])),
+            Mul if constant == ty.float_one() => Some(a),
+            Mul if constant == ty.float_one() | sign => Some(self.emit(Op::Float(Neg), ty, &[a])),
             Ldexp if constant == 0 => Some(a),
             // Zeros of opposite signs add up to -0 when rounding down, and otherwise to +0.
             Add | Sub if constant & !sign == 0 => {

@@ -142,10 +142,6 @@ impl Leeway {
             if !ty.is_float() {
                 return (set == result).then_some(origin);
             }
-            // A fused product is never widened, so it does not matter that widening would flush it.
-            if op == Op::Cast(CastOp::FpExt) {
-                return Some(origin);
-            }
             let (before, after) = (Format::of(arg_type).widen(set.example()), Format::of(ty).widen(result.example()));
             let is_negated = origin.is_negated != (before.is_sign_negative() != after.is_sign_negative());
             (before.abs() == after.abs()).then_some(Origin { is_negated, ..origin })
