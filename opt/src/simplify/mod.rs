@@ -14,6 +14,7 @@ mod division;
 mod float;
 mod integer;
 mod table;
+mod terms;
 mod vector;
 
 use cranelift_entity::EntityRef;
@@ -21,8 +22,7 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 use wavelift_ir::analysis::{Bits, KnownBits, Pred};
 use wavelift_ir::{
-    AddrSpace, BinaryOp, Block, CastOp, Effect, Exit, Flags, Function, GlobalId, Inst, Intrinsic, Loc, Op, Symbol,
-    Type, Value, eval,
+    AddrSpace, Block, Effect, Exit, Function, GlobalId, Inst, Intrinsic, Loc, Op, Symbol, Type, Value, eval,
 };
 
 use self::table::{Table, commutes};
@@ -406,103 +406,5 @@ impl Sweep<'_> {
 
     fn makes_addresses(&self) -> bool {
         self.stage == Stage::Main && !self.limits.skip.contains(OptionalPasses::ADDRESSES)
-    }
-
-    #[inline]
-    fn bits(&self, value: Value) -> Bits {
-        self.state.known.get(self.func, value)
-    }
-
-    /// A constant of up to 64 bits, sign-extended.
-    #[inline]
-    fn constant(&self, value: Value) -> Option<i64> {
-        self.func.as_constant(value).map(|bits| self.func.ty(value).sign_extend(bits) as i64)
-    }
-
-    /// The arguments of `value`, if it is this operation.
-    #[inline]
-    fn as_binary(&self, value: Value, op: BinaryOp) -> Option<(Value, Value)> {
-        matches!(self.func.op(value), Op::Binary(found) if found == op)
-            .then(|| (self.arg(value, 0), self.arg(value, 1)))
-    }
-
-    #[inline]
-    fn as_binary_imm(&self, value: Value, op: BinaryOp) -> Option<(Value, i64)> {
-        let (a, b) = self.as_binary(value, op)?;
-        Some((a, self.constant(b)?))
-    }
-
-    /// A shift by a constant that is less than the width.
-    fn as_shift(&self, value: Value, op: BinaryOp) -> Option<(Value, i64)> {
-        self.as_binary_imm(value, op).filter(|(_, amount)| (0..self.func.ty(value).bits().into()).contains(amount))
-    }
-
-    #[inline]
-    fn as_cast(&self, value: Value, op: CastOp) -> Option<Value> {
-        matches!(self.func.op(value), Op::Cast(found) if found == op).then(|| self.arg(value, 0))
-    }
-
-    #[inline]
-    fn arg(&self, value: Value, index: usize) -> Value {
-        self.func.args(value)[index]
-    }
-
-    fn flags(&self, value: Value) -> Flags {
-        self.func.values[value].flags
-    }
-
-    fn int(&mut self, ty: Type, value: i64) -> Value {
-        self.func.constant(ty, value as u128)
-    }
-
-    fn create(&mut self, op: Op, ty: Type, args: &[Value], flags: Flags) -> Value {
-        let value = self.func.create(op, ty, args);
-        let inst = &mut self.func.values[value];
-        (inst.loc, inst.flags) = (self.loc, flags);
-        value
-    }
-
-    /// Simplifies and appends an operation that has no mode.
-    fn emit(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
-        let value = self.create(op, ty, args, Flags::empty());
-        self.visit(value)
-    }
-
-    /// Simplifies and appends an operation with the type, flags and mode of `model`.
-    fn emit_like(&mut self, model: Value, op: Op, args: &[Value]) -> Value {
-        let value = self.func.create_like(self.func.values[model], args);
-        self.func.values[value].op = op;
-        self.visit(value)
-    }
-
-    fn flagged(&mut self, op: BinaryOp, a: Value, b: Value, flags: Flags) -> Value {
-        let value = self.create(Op::Binary(op), self.func.ty(a), &[a, b], flags);
-        self.visit(value)
-    }
-
-    fn flagged_imm(&mut self, op: BinaryOp, a: Value, b: i64, flags: Flags) -> Value {
-        let b = self.int(self.func.ty(a), b);
-        self.flagged(op, a, b, flags)
-    }
-
-    fn binary(&mut self, op: BinaryOp, a: Value, b: Value) -> Value {
-        self.flagged(op, a, b, Flags::empty())
-    }
-
-    fn binary_imm(&mut self, op: BinaryOp, a: Value, b: i64) -> Value {
-        self.flagged_imm(op, a, b, Flags::empty())
-    }
-
-    fn negate(&mut self, a: Value, flags: Flags) -> Value {
-        let zero = self.int(self.func.ty(a), 0);
-        self.flagged(BinaryOp::Sub, zero, a, flags)
-    }
-
-    fn cast(&mut self, op: CastOp, ty: Type, a: Value) -> Value {
-        if self.func.ty(a) == ty { a } else { self.emit(Op::Cast(op), ty, &[a]) }
-    }
-
-    fn select(&mut self, condition: Value, a: Value, b: Value) -> Value {
-        self.emit(Op::Select, self.func.ty(a), &[condition, a, b])
     }
 }
