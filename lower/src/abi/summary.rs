@@ -144,6 +144,13 @@ impl Summary {
             {
                 self.inputs |= Inputs::RUNTIME_SERVICES;
             }
+            // Whatever else is given a pointer among the hidden arguments may move it to any of them.
+            Op::PtrAdd
+                if func.op(func.args(arg)[0]) == Op::Intrinsic(Intrinsic::ImplicitArgPtr)
+                    && !user.is_some_and(|user| matches!(func.op(user), Op::Load(_))) =>
+            {
+                self.inputs |= Inputs::RUNTIME_SERVICES;
+            }
             _ => {}
         }
         Ok(())
