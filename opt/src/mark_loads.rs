@@ -48,8 +48,10 @@ fn effects(func: &Function, objects: &Objects, value: Value) -> (Set, bool) {
     let own = pointer_of(op).map(|(index, _)| object_set(func, objects, func.args(value)[index]));
     match op {
         Op::Load(memory) | Op::Store(memory) | Op::Atomic(_, memory) | Op::CmpXchg(memory) | Op::Fence(memory) => {
-            let foreign = if memory.ordering.acquires() && memory.scope > Scope::Workgroup { OTHERS } else { 0 };
-            (own.unwrap_or(0) | foreign, memory.ordering.acquires() || memory.ordering.releases())
+            // Another kernel or the host may write before an acquire, and after a release.
+            let meets = memory.ordering.acquires() || memory.ordering.releases();
+            let foreign = if meets && memory.scope > Scope::Workgroup { OTHERS } else { 0 };
+            (own.unwrap_or(0) | foreign, meets)
         }
         Op::Intrinsic(Intrinsic::SetRounding) => (0, false),
         Op::Intrinsic(_) => (own.unwrap_or(0), own.is_none()),

@@ -106,6 +106,21 @@ fn a_write_in_a_later_iteration_or_another_wave_clobbers() {
 }
 
 #[test]
+fn memory_that_is_handed_to_another_kernel_is_not_invariant() {
+    for (scope, invariant) in [("workgroup", 1), ("agent", 0)] {
+        Optimized::unchecked(&format!(
+            "kernel @test(%data: p1, %out: p1 [noalias]) {{
+                %r: i32 = load %data [align=4]
+                fence [release, scope={scope}]
+                store %out, %r [align=4]
+                return
+            }}"
+        ))
+        .has(invariant, "invariant");
+    }
+}
+
+#[test]
 fn an_argument_that_escapes_may_be_written_through_any_pointer() {
     Optimized::unchecked(
         "kernel @test(%data: p1 [noalias], %v: i32) {
