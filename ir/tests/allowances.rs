@@ -80,6 +80,14 @@ fn fmuladd_is_fused_or_not_and_nothing_between() {
 }
 
 #[test]
+fn a_product_is_not_fused_with_a_sum_in_another_mode() {
+    let sum = |mode| format!("%p: f32 = fmul 0x3f800800, 0x3f800800 [contract]; %r: f32 = fadd %p, -1.0 [{mode}]");
+    let (unfused, fused) = (0x3a00_0000, 0x3a00_0400);
+    allows(&sum("contract"), &[unfused, fused], &[]);
+    allows(&sum("contract, f32.round=zero"), &[unfused], &[fused]);
+}
+
+#[test]
 fn a_product_is_fused_through_a_widening_with_its_sign_and_not_through_other_arithmetic() {
     // In f16 the square of 1 + 2^-10 loses its last term, 2^-20.
     let square = "%p: f16 = fmul 0x3c01, 0x3c01 [contract]";

@@ -172,6 +172,8 @@ impl Leeway {
                 results = apply(operation, sets)?;
                 for index in 0..2 {
                     match merges(index, Flags::CONTRACT) {
+                        Some(origin) if origin.ty == ty && origin.mode.of(ty) != operation.mode.of(ty) => {}
+                        // It may become a product with a reciprocal, and be fused.
                         Some(Origin { op: Div, .. }) => return None,
                         Some(product @ Origin { op: Mul, .. }) if product.ty.bits() <= ty.bits() => {
                             let negates = [op == Sub && index == 1, op == Sub && index == 0];
