@@ -38,7 +38,7 @@ pub enum Verdict {
     /// Nothing can be said of the code: the kernel has no single meaning or runs too long, LLVM IR cannot express it,
     /// or LLVM's code is beyond the emulator.
     NotCompared(String),
-    /// The compiler refused or crashed.
+    /// The compiler refused or crashed, or the interpreter crashed.
     NotCompiled(String),
     Hangs,
     /// The emulator saw something illegal. Failures with one `symptom` are likely to be one bug.
@@ -113,11 +113,11 @@ pub(crate) struct Examined {
 impl Judge {
     /// Judges wavelift's code.
     pub fn compare(&mut self, case: &Case) -> Verdict {
-        self.examine(case).map_or_else(|verdict| verdict, |examined| examined.verdict)
+        verify(case).and_then(|()| self.examine(case)).map_or_else(|verdict| verdict, |examined| examined.verdict)
     }
 
+    /// For a case that should be valid: if it is not, the compiler's refusal is a failure.
     pub(crate) fn examine(&mut self, case: &Case) -> Result<Examined, Verdict> {
-        verify(case)?;
         let compiled = self.compile(case).map_err(Verdict::NotCompiled)?;
         let expected = interpret(case, 0)?;
         let verdict = match CodeObject::load(&compiled.bytes) {
@@ -146,8 +146,8 @@ pub(crate) fn verify(case: &Case) -> Result<(), Verdict> {
 
 /// `seed` chooses the garbage in memory that was never written.
 pub(crate) fn interpret(case: &Case, seed: u64) -> Result<Expected, Verdict> {
-    let expected = catching(|| Expected::of(case, seed).map_err(|error| error.to_string()));
-    expected.flatten().map_err(Verdict::NotCompared)
+    let expected = catching(|| Expected::of(case, seed)).map_err(Verdict::NotCompiled)?;
+    expected.map_err(|error| Verdict::NotCompared(error.to_string()))
 }
 
 /// Judges `code`, in which `launch` names the case's kernel.
@@ -188,7 +188,14 @@ pub(crate) fn run(
             return Verdict::NotCompared("LLVM and the emulator read the wave64 mask erratum differently".into());
         }
         Err(panic) if backend == Backend::Llvm => return Verdict::NotCompared(panic),
-        Ok(Err(Error::Fault(fault))) => Verdict::Faults { symptom: symptom(&fault), message: fault.to_string() },
+        Ok(Err(Error::Fault(fault))) => {
+            let failure = Verdict::Faults { symptom: symptom(&fault), message: fault.to_string() };
+            // No input excuses these.
+            if matches!(fault.kind, FaultKind::Hazard | FaultKind::MissingWait) {
+                return failure;
+            }
+            failure
+        }
         Ok(Err(error)) => plain(error.to_string()),
         Err(panic) => plain(panic),
     };
