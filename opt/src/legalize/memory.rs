@@ -107,21 +107,25 @@ impl Sweep<'_> {
         self.like(inst, Type::VOID, &[&[data], &args[1..]].concat());
     }
 
-    /// An atomic on a split type stays whole, for selection to refuse.
+    /// A vector of odd elements is exchanged as the integer of its size.
     pub(super) fn atomic(&mut self, value: Value, inst: Inst, args: &[Value], memory: Memory) {
+        let ty = if is_split(inst.ty) { Type::int(inst.ty.bits()) } else { inst.ty };
         let mut whole = |arg: Value| {
-            let packed = self.pack(arg);
-            self.b.bitcast(inst.ty, packed)
+            if ty == inst.ty {
+                return arg;
+            }
+            let words = self.words_of(arg);
+            self.plain_value(ty, &words)
         };
         let data: Words = args[1..].iter().map(|&arg| whole(arg)).collect();
         let old = match inst.op {
-            _ if self.ty(args[0]) != FAT => self.like(inst, inst.ty, &[&args[..1], &data].concat()),
-            Op::Atomic(op, _) => self.buffer_access(Intrinsic::BufferAtomic(op), inst.ty, &data, (args[0], 0), memory),
-            _ => self.buffer_access(Intrinsic::BufferCmpSwap, inst.ty, &[data[1], data[0]], (args[0], 0), memory),
+            _ if self.ty(args[0]) != FAT => self.like(inst, ty, &[&args[..1], &data].concat()),
+            Op::Atomic(op, _) => self.buffer_access(Intrinsic::BufferAtomic(op), ty, &data, (args[0], 0), memory),
+            _ => self.buffer_access(Intrinsic::BufferCmpSwap, ty, &[data[1], data[0]], (args[0], 0), memory),
         };
         if is_split(inst.ty) {
-            let pieces = self.take_apart(old);
-            self.define(value, &pieces);
+            let words = self.plain_words(old);
+            self.define_from_words(value, &words);
         } else {
             self.b.func.replace(value, old);
         }

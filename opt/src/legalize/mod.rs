@@ -4,7 +4,7 @@
 //! target has, and an access is 1, 2 or a multiple of 4 bytes. `i1`, `i8`, `i16` and vectors of whole bytes only move.
 //!
 //! Any other type is *split*: a value of it becomes one [`Piece`] for each lane, and crosses calls as 32-bit words.
-//! Only a kernel's parameters and the operands of an atomic keep such a type.
+//! Only a kernel's parameters keep such a type.
 
 mod integers;
 mod memory;

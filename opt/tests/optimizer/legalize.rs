@@ -113,3 +113,20 @@ fn a_fat_pointer_may_be_cast_to_its_own_type() {
         return";
     Optimized::kernel("", body).has(0, "addrspacecast");
 }
+
+#[test]
+fn a_vector_of_odd_elements_is_exchanged_as_an_integer() {
+    for (ty, whole) in [("i1x8", "i8"), ("i4x4", "i16"), ("i2x16", "i32"), ("i1x64", "i64")] {
+        let body = format!(
+            "%wide: i64 = zext %id
+             %at: i64 = shl %wide, 3
+             %from: p1 = ptr_add %in, %at
+             %to: p1 = ptr_add %out, %at
+             %new: {ty} = load %from
+             %old: {ty} = atomic.xchg %to, %new [relaxed]
+             store %from, %old
+             return"
+        );
+        Optimized::kernel("", &body).has(1, &format!("{whole} = atomic.xchg"));
+    }
+}
