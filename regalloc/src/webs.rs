@@ -213,7 +213,12 @@ fn insert(spans: &mut Spans, mut span: Span) {
     let from = spans.partition_point(|other| other.end <= span.start);
     let to = from + spans[from..].iter().take_while(|other| other.start < span.end).count();
     if from == to {
-        return spans.insert(from, span);
+        // An input of a phi ends where the phi's node takes it over. Inserting each would move the tail as often.
+        match spans.get_mut(from).filter(|next| (next.start, next.tag) == (span.end, span.tag)) {
+            Some(next) => next.start = span.start,
+            None => spans.insert(from, span),
+        }
+        return;
     }
     span.start = span.start.min(spans[from].start);
     span.end = span.end.max(spans[to - 1].end);

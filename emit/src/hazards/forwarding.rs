@@ -103,6 +103,7 @@ impl Forwarding {
 }
 
 impl Analysis for Forwarding {
+    /// Sorted by slot, since thousands of branches may lead to one label.
     type Summary = Window;
 
     fn resume(&mut self, summary: &Window) {
@@ -144,10 +145,13 @@ impl Analysis for Forwarding {
     fn merge_into(&mut self, summary: &mut Window) -> bool {
         let mut changed = false;
         for &recent in &self.recent {
-            let Some(known) = summary.iter_mut().find(|known| known.at == recent.at) else {
-                summary.push(recent);
-                changed = true;
-                continue;
+            let known = match summary.binary_search_by_key(&recent.at, |known| known.at) {
+                Ok(index) => &mut summary[index],
+                Err(index) => {
+                    summary.insert(index, recent);
+                    changed = true;
+                    continue;
+                }
             };
             let merged = Recent {
                 at: recent.at,

@@ -155,6 +155,7 @@ impl<'a> WaitStates<'a> {
 }
 
 impl Analysis for WaitStates<'_> {
+    /// Sorted by slot, since thousands of branches may lead to one label.
     type Summary = Window;
 
     fn resume(&mut self, summary: &Window) {
@@ -197,10 +198,10 @@ impl Analysis for WaitStates<'_> {
     fn merge_into(&mut self, summary: &mut Window) -> bool {
         let mut changed = false;
         for &recent in &self.recent {
-            match summary.iter_mut().find(|known| known.at == recent.at) {
-                Some(known) if known.since <= recent.since => continue,
-                Some(known) => *known = recent,
-                None => summary.push(recent),
+            match summary.binary_search_by_key(&recent.at, |known| known.at) {
+                Ok(index) if summary[index].since <= recent.since => continue,
+                Ok(index) => summary[index] = recent,
+                Err(index) => summary.insert(index, recent),
             }
             changed = true;
         }
