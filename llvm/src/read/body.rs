@@ -34,7 +34,7 @@ pub(super) struct Body<'t> {
     pub uses_stand_ins: bool,
     pub sets_rounding: bool,
     /// The block that LLVM's current block starts with; a masked access goes on in others.
-    label: Block,
+    pub label: Block,
     incoming: Vec<Incoming>,
     /// For each of LLVM's blocks: our first and last, and where its terminator is written.
     exits: Vec<(Block, Block, usize)>,

@@ -107,7 +107,9 @@ impl Reader<'_> {
             Expansion::IntegerPower => self.integer_power(args[0], args[1])?,
             Expansion::ToInteger(op) => {
                 let rounded = self.build().float(op, args);
-                self.build().cast(CastOp::FpToSi, ty, rounded)
+                // A result that does not fit is arbitrary, but not poison.
+                let integer = self.build().cast(CastOp::FpToSi, ty, rounded);
+                self.build().push(Op::Freeze, ty, &[integer])
             }
             Expansion::HalfBits => self.half_bits(site)?,
             Expansion::Reduce(op) => self.reduce(op, site)?,
@@ -246,6 +248,10 @@ impl Reader<'_> {
         };
         let (exponent, mut product) = (exponent_type.sign_extend(bits), None);
         let mut left = exponent.unsigned_abs();
+        if exponent < -1 {
+            // The product may overflow where its reciprocal is just zero.
+            self.flags -= Flags::NINF;
+        }
         while left != 0 {
             if left & 1 == 1 {
                 product = Some(product.map_or(base, |product| self.build().float(FloatOp::Mul, &[product, base])));

@@ -55,11 +55,16 @@ impl<'t> Reader<'t> {
         };
         let ty = self.value_type()?;
         let layout = self.types.layout(ty);
+        // LLVM's optimizer raises the alignment of accesses to this, without writing it on the variable.
+        let align = match linkage.external {
+            true => layout.align,
+            false => self.types.preferred_align(ty).max(if layout.size > 16 { 16 } else { 1 }),
+        };
         let id = self.module.globals.push(Global {
             name: self.symbol_name(name)?,
             space,
             size: layout.size,
-            align: layout.align as u32,
+            align: align as u32,
             constant: constant && !set_by_host,
             exported: linkage.exported && space != AddrSpace::Local,
             // Nothing else can define LDS of a known size.

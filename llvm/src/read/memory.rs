@@ -1,7 +1,8 @@
 //! Addresses and memory accesses.
 
 use wavelift_ir::{
-    AddrSpace, AtomicOp, BinaryOp, CastOp, Flags, IntCond, MemFlags, Memory, Op, Ordering, Scope, Type, Value,
+    AddrSpace, AtomicOp, BinaryOp, Builder, CastOp, Flags, Function, IntCond, MemFlags, Memory, Op, Ordering, Scope,
+    Type, Value,
 };
 
 use super::cursor::shorten;
@@ -103,7 +104,7 @@ impl Reader<'_> {
         self.value_attributes()?;
         let ty = self.value_type()?;
         let layout = self.types.layout(ty);
-        let (mut count, mut align, mut space) = (None, layout.align, AddrSpace::Flat);
+        let (mut count, mut align, mut space) = (None, self.types.preferred_align(ty), AddrSpace::Flat);
         while self.cursor.eat_operand_comma() {
             match self.cursor.peek_word() {
                 "align" => align = self.cursor.expect_word("align").and_then(|()| self.alignment())?,
@@ -122,9 +123,12 @@ impl Reader<'_> {
                 self.scale(count, Type::I32, layout.size)
             }
         };
-        let mut build = self.build();
-        let slot = build.push(Op::Alloca { align_log2: align.ilog2() as u8 }, Type::ptr(AddrSpace::Private), &[bytes]);
-        Ok(build.cast(CastOp::AddrSpace, Type::ptr(space), slot))
+        // A masked access may have split LLVM's entry block, whose objects of fixed size belong in our first.
+        let is_fixed = self.body.label == Function::ENTRY && self.func.as_constant(bytes).is_some();
+        let block = if is_fixed { Function::ENTRY } else { self.block };
+        let op = Op::Alloca { align_log2: align.ilog2() as u8 };
+        let slot = Builder { block, ..self.build() }.push(op, Type::ptr(AddrSpace::Private), &[bytes]);
+        Ok(self.build().cast(CastOp::AddrSpace, Type::ptr(space), slot))
     }
 
     pub(super) fn check_pointer(&self, pointer: Value) -> Result<()> {

@@ -67,6 +67,15 @@ impl Types {
         }
     }
 
+    /// What LLVM takes an `alloca` or a variable to have if it names no alignment.
+    pub fn preferred_align(&self, mut ty: Ty) -> u64 {
+        while let Ty::Aggregate(_) = ty {
+            let Some(element) = self.element(ty) else { return self.layout(ty).align.max(8) };
+            ty = element;
+        }
+        self.layout(ty).align
+    }
+
     /// The element of an array or vector.
     pub fn element(&self, ty: Ty) -> Option<Ty> {
         match ty {

@@ -1,6 +1,7 @@
 use wavelift_ir::interp::Argument;
+use wavelift_ir::{Function, Op};
 
-use crate::{SAMPLE, read, run, value};
+use crate::{SAMPLE, kernel, read, run, value};
 
 #[test]
 fn the_sample_computes_what_it_says() {
@@ -112,6 +113,20 @@ fn a_masked_access_touches_only_its_lanes() {
         );
         assert_eq!(value(table, "<4 x i32>", &body), 1 << 96 | 1 << 64 | 8 << 32 | 1);
     }
+}
+
+#[test]
+fn an_alloca_after_a_masked_access_is_still_fixed() {
+    let body = "call void @llvm.masked.store(<2 x i8> zeroinitializer, ptr addrspace(1) %out, <2 x i1> splat (i1 1))
+        %r = alloca i32, addrspace(5)";
+    let module = read(&kernel("", "ptr addrspace(5)", body));
+    let func = module.functions.values().next().unwrap();
+    assert!(func.blocks[Function::ENTRY].insts.iter().any(|&value| matches!(func.op(value), Op::Alloca { .. })));
+}
+
+#[test]
+fn a_rounded_integer_that_does_not_fit_is_not_poison() {
+    assert_eq!(value("", "i32", "%n = call i32 @llvm.lround.i32.f32(float 1.0e20)|%r = or i32 %n, -1"), 0xffff_ffff);
 }
 
 #[test]
