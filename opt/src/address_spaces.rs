@@ -3,6 +3,9 @@
 //! The space spreads from casts through additions, selects and parameters. Each such value changes its type in place;
 //! a use that needs the flat form gets a cast. The host can only hand over global pointers, so a kernel's flat
 //! arguments are global, and so is a flat pointer that is read from constant memory.
+//!
+//! An addition that is not `inbounds` may leave a 32-bit space, and no cast gives its flat form back. If a use may need
+//! that form, all such additions stay flat.
 
 use cranelift_entity::EntityRef;
 use wavelift_ir::{AddrSpace, Block, Builder, CastOp, Flags, Function, Intrinsic, Op, Type, Value};
@@ -23,6 +26,15 @@ fn meet(a: Option<AddrSpace>, b: Option<AddrSpace>) -> Option<AddrSpace> {
     if a.zip(b).is_some_and(|(a, b)| a != b) { Some(AddrSpace::Flat) } else { a.or(b) }
 }
 
+fn is_short(space: Option<AddrSpace>) -> bool {
+    matches!(space, Some(AddrSpace::Local | AddrSpace::Private))
+}
+
+/// Whether it is an addition that may leave `space`, which has 32 bits.
+fn is_stray(func: &Function, value: Value, space: Option<AddrSpace>) -> bool {
+    is_short(space) && func.op(value) == Op::PtrAdd && !func.values[value].flags.contains(Flags::INBOUNDS)
+}
+
 impl AddressSpaces {
     /// Says whether anything changed. Leaves no alias.
     pub fn run(&mut self, func: &mut Function, graph: &mut Graph) -> bool {
@@ -31,16 +43,9 @@ impl AddressSpaces {
         }
         graph.update_cfg(func);
         func.resolve_aliases();
-        self.spaces.clear();
-        self.spaces.resize(func.values.len(), None);
-        for (param, value) in func.params.iter().zip(&func.blocks[Function::ENTRY].params) {
-            let from_host = func.attributes.kernel && param.byref.is_none();
-            self.spaces[value.index()] =
-                (param.ty == FLAT).then_some(if from_host { AddrSpace::Global } else { AddrSpace::Flat });
-        }
-        let mut round = 0;
-        while self.spread(func, graph, round >= MAX_ROUNDS) {
-            round += 1;
+        self.infer(func, graph, false);
+        if self.needs_stray_pointer(func, graph) {
+            self.infer(func, graph, true);
         }
         if self.spaces.iter().all(|space| matches!(space, None | Some(AddrSpace::Flat))) {
             return false;
@@ -61,6 +66,45 @@ impl AddressSpaces {
         true
     }
 
+    fn infer(&mut self, func: &Function, graph: &Graph, strays_stay_flat: bool) {
+        self.spaces.clear();
+        self.spaces.resize(func.values.len(), None);
+        for (param, value) in func.params.iter().zip(&func.blocks[Function::ENTRY].params) {
+            let from_host = func.attributes.kernel && param.byref.is_none();
+            self.spaces[value.index()] =
+                (param.ty == FLAT).then_some(if from_host { AddrSpace::Global } else { AddrSpace::Flat });
+        }
+        let mut round = 0;
+        while self.spread(func, graph, round >= MAX_ROUNDS, strays_stay_flat) {
+            round += 1;
+        }
+    }
+
+    /// Whether a use needs the flat form of a pointer that may have left its 32-bit space.
+    fn needs_stray_pointer(&self, func: &Function, graph: &Graph) -> bool {
+        let blocks = || graph.cfg.order().iter().map(|&block| &func.blocks[block]);
+        let insts = || blocks().flat_map(|data| &data.insts).copied();
+        let strays = |value: Value| is_stray(func, value, self.spaces[value.index()]);
+        if !insts().any(strays) {
+            return false;
+        }
+        let may_stray = |value: Value| match func.op(value) {
+            Op::Param | Op::Select | Op::Freeze => is_short(self.spaces[value.index()]),
+            _ => strays(value),
+        };
+        let takes_short = |user: Value, index: usize| match (func.op(user), func.args(user)) {
+            (Op::Load(_) | Op::Store(_) | Op::Atomic(..) | Op::CmpXchg(_), _) => index == 0,
+            (Op::ICmp(cond), &[a, b]) => !cond.is_signed() && self.space(func, a) == self.space(func, b),
+            (Op::PtrAdd | Op::Select | Op::Freeze | Op::Cast(CastOp::AddrSpace), _) => is_short(self.space(func, user)),
+            (op, _) => matches!(op, Op::Intrinsic(Intrinsic::IsShared | Intrinsic::IsPrivate)),
+        };
+        let edges = blocks().flat_map(|data| &data.terminator.edges);
+        let mut passed = edges.flat_map(|edge| edge.args.iter().zip(&func.blocks[edge.to].params));
+        insts().any(|user| (0..).zip(func.args(user)).any(|(index, &arg)| may_stray(arg) && !takes_short(user, index)))
+            || blocks().flat_map(|data| data.terminator.operands()).any(|&value| may_stray(value))
+            || passed.any(|(&arg, &param)| may_stray(arg) && !self.was_narrowed(param))
+    }
+
     fn space(&self, func: &Function, value: Value) -> Option<AddrSpace> {
         match func.op(value) {
             _ if func.ty(value) != FLAT => func.ty(value).addr_space(),
@@ -72,13 +116,14 @@ impl AddressSpaces {
     }
 
     /// Says whether it must run again.
-    fn spread(&mut self, func: &Function, graph: &Graph, give_up: bool) -> bool {
+    fn spread(&mut self, func: &Function, graph: &Graph, give_up: bool, strays_stay_flat: bool) -> bool {
         let mut again = false;
         for &block in graph.cfg.order() {
             let data = &func.blocks[block];
             for &value in data.insts.iter().filter(|&&value| func.ty(value) == FLAT) {
                 let of = |index: usize| self.space(func, func.args(value)[index]);
                 self.spaces[value.index()] = match func.op(value) {
+                    Op::PtrAdd if strays_stay_flat && is_stray(func, value, of(0)) => Some(AddrSpace::Flat),
                     Op::PtrAdd | Op::Freeze => of(0),
                     Op::Select => meet(of(1), of(2)),
                     Op::Cast(CastOp::AddrSpace) if func.ty(func.args(value)[0]).bits() <= 64 => of(0),

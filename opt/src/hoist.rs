@@ -5,7 +5,7 @@
 
 use cranelift_entity::EntityRef;
 use wavelift_ir::analysis::Loop;
-use wavelift_ir::{Block, Exit, Function, Value};
+use wavelift_ir::{Block, Exit, Function, Intrinsic, Op, Value};
 
 use crate::cost::{cost, is_invariant_load, is_pure, registers};
 use crate::graph::Graph;
@@ -48,7 +48,11 @@ impl Hoist {
             let data = &func.blocks[block];
             data.params.iter().chain(&data.insts).for_each(|value| self.notes[value.index()].block = block);
             if graph.loops.innermost(block).is_some() {
-                data.insts.iter().for_each(|&value| self.consider(func, graph, uses, value));
+                let mut is_sure = true;
+                for &value in &data.insts {
+                    self.consider(func, graph, uses, value, is_sure);
+                    is_sure &= !may_not_return(func.op(value));
+                }
             }
         }
         for index in (0..self.moving.len()).rev() {
@@ -60,10 +64,11 @@ impl Hoist {
         self.apply(func, graph);
     }
 
-    fn consider(&mut self, func: &Function, graph: &Graph, uses: &[u32], value: Value) {
+    /// `is_sure` says that `value` runs whenever its block is entered.
+    fn consider(&mut self, func: &Function, graph: &Graph, uses: &[u32], value: Value, is_sure: bool) {
         let (inst, args, loops) = (&func.values[value], func.args(value), &graph.loops);
         let home = self.notes[value.index()].block;
-        let is_load = is_invariant_load(inst.op);
+        let is_load = is_sure && is_invariant_load(inst.op);
         if !is_pure(inst) && !is_load {
             return;
         }
@@ -101,6 +106,10 @@ impl Hoist {
             func.blocks[self.notes[value.index()].block].insts.push(value);
         }
     }
+}
+
+fn may_not_return(op: Op) -> bool {
+    matches!(op, Op::Call(_) | Op::CallIndirect | Op::InlineAsm(_) | Op::Intrinsic(Intrinsic::Trap | Intrinsic::Endpgm))
 }
 
 /// Gives each loop with one way in a block that leads nowhere else.

@@ -224,7 +224,7 @@ impl Optimizer {
     }
 
     fn unroll_loops(&mut self, func: &mut Function, limits: &Limits) {
-        if self.rotate.run(func, &mut self.graph) {
+        if self.rotate.run(func, &mut self.graph, &self.dead_code.uses) {
             self.tidy(func, limits);
         }
         self.unroll.begin_function();

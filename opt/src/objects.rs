@@ -72,8 +72,8 @@ impl Objects {
     pub fn compute(&mut self, func: &Function, cfg: &Cfg, globals: &Globals) {
         self.objects.clear();
         self.objects.extend(func.values.values().map(|inst| match inst.op {
-            // Two declarations may be one object, as all of dynamic LDS is.
-            Op::Address(Symbol::Global(global)) if globals[global].defined => Object::Global(global),
+            // Two declarations may be one object, and all LDS variables of no size are the dynamic LDS.
+            Op::Address(Symbol::Global(id)) if globals[id].defined && globals[id].size > 0 => Object::Global(id),
             _ => Object::Unknown,
         }));
         self.escaped = 0;

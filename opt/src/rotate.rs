@@ -2,10 +2,11 @@
 //!
 //! The header must be short and pure. Its instructions are copied to four places: before the loop, the new bottom, the
 //! new top and the exit. Only its parameters then travel along edges, and dead code removal takes the spare copies.
+//! Copies must agree, so the header may hand on no value that has a choice of results.
 
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
-use wavelift_ir::{Block, Edge, Exit, Function, Terminator, Value};
+use wavelift_ir::{Block, BlockData, Edge, Exit, FloatOp, Function, Op, Terminator, Value};
 
 use crate::copy::Copies;
 use crate::cost::is_pure;
@@ -26,7 +27,7 @@ pub(crate) struct Rotate {
 }
 
 impl Rotate {
-    pub fn run(&mut self, func: &mut Function, graph: &mut Graph) -> bool {
+    pub fn run(&mut self, func: &mut Function, graph: &mut Graph, uses: &[u32]) -> bool {
         graph.update(func);
         if graph.loops.loops.is_empty() {
             return false;
@@ -46,6 +47,7 @@ impl Rotate {
                 && data.depth <= MAX_DEPTH
                 && header.insts.len() <= MAX_HEADER_LENGTH
                 && header.insts.iter().all(|&value| is_pure(&func.values[value]))
+                && !hands_on_a_choice(func, header, uses)
                 && graph.cfg.preds(data.header).iter().filter(|pred| graph.loops.contains(id, pred.block)).count() == 1
             {
                 chosen.push((data.header, usize::from(stays[1])));
@@ -122,4 +124,21 @@ impl Rotate {
             func.blocks[block] = data;
         }
     }
+}
+
+/// Whether something besides the test uses a value on which two copies of the header may differ: one that is frozen,
+/// or that is folded in one copy and fused or approximated in another.
+fn hands_on_a_choice(func: &Function, header: &BlockData, uses: &[u32]) -> bool {
+    let mut choices = SmallVec::<[Value; MAX_HEADER_LENGTH]>::new();
+    for &value in &header.insts {
+        let chooses = match func.op(value) {
+            Op::Float(FloatOp::Mul) | Op::FCmp(_) | Op::Cast(_) => false,
+            op => op == Op::Freeze || op.has_mode(),
+        };
+        if chooses || func.args(value).iter().any(|arg| choices.contains(arg)) {
+            choices.push(value);
+        }
+    }
+    let own_uses = header.insts.iter().flat_map(|&value| func.args(value)).chain(header.terminator.operands());
+    choices.iter().any(|value| uses[value.index()] as usize > own_uses.clone().filter(|&used| used == value).count())
 }

@@ -84,11 +84,14 @@ impl Sweep<'_> {
         if let Some(taken) = self.constant(condition) {
             return Some(if taken != 0 { a } else { b });
         }
-        if a == b || self.func.op(b) == Op::Undef {
+        if a == b {
             return Some(a);
         }
-        if self.func.op(a) == Op::Undef {
-            return Some(b);
+        // The other arm may be poison where it is not taken, which is worse than `undef`.
+        for (undefined, other) in [(b, a), (a, b)] {
+            if self.func.op(undefined) == Op::Undef {
+                return Some(self.freeze(other));
+            }
         }
         if let Some((inverse, -1)) = self.as_binary_imm(condition, Xor) {
             return Some(self.select(inverse, b, a));
@@ -124,7 +127,7 @@ impl Sweep<'_> {
             _ => return None,
         };
         let condition = if is_inverted { self.not(condition) } else { condition };
-        let other = self.emit(Op::Freeze, Type::I1, &[other]);
+        let other = self.freeze(other);
         Some(self.binary(op, condition, other))
     }
 

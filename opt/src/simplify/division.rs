@@ -6,6 +6,9 @@ use wavelift_ir::{CastOp, Flags, IntCond, Op, Type, Value};
 
 use super::Sweep;
 
+/// The most instructions on the shortest way from a quotient to its dividend.
+const LONGEST_QUOTIENT: u32 = 4;
+
 /// The least shift from `least` up, and its multiplier, such that `x * multiplier >> shift` is `x / divisor` for every
 /// `x` up to `max`. None if the multiplier would need more than `width` bits.
 fn reciprocal(divisor: u64, max: u64, least: u32, width: u32) -> Option<(u64, u32)> {
@@ -60,7 +63,7 @@ impl Sweep<'_> {
         // What is built here may have other users, so nothing is learnt from this instruction's own promises.
         let (a_bits, b_bits) = (self.bits(a), self.bits(b));
         let bits_of = |op| Bits::binary(op, Flags::empty(), a_bits, b_bits);
-        if !is_exact {
+        if !is_exact && self.is_made_from(quotient, a, LONGEST_QUOTIENT) {
             self.state.known.learn(self.func, quotient, bits_of(if signed { SDiv } else { UDiv }));
         }
         if is_quotient {
@@ -68,12 +71,23 @@ impl Sweep<'_> {
         }
         let product = self.binary(Mul, quotient, b);
         let remainder = self.binary(Sub, a, product);
-        self.state.known.learn(self.func, remainder, bits_of(op));
+        if self.is_made_from(remainder, a, 1) {
+            self.state.known.learn(self.func, remainder, bits_of(op));
+        }
         // Later passes could not work this out from the subtraction.
         if self.as_binary(remainder, Sub) == Some((a, product)) {
             self.func.values[remainder].leading_zeros = bits_of(op).leading_zeros() as u8;
         }
         Some(remainder)
+    }
+
+    /// Whether `value` is poison whenever `source` is, so that it may lean on what is known of `source`. A rule may
+    /// have looked through `source`, and answered with a value that made none of its promises.
+    fn is_made_from(&self, value: Value, source: Value, steps: u32) -> bool {
+        value == source
+            || steps > 0
+                && matches!(self.func.op(value), Op::Binary(_) | Op::Cast(_))
+                && self.func.args(value).iter().any(|&arg| self.is_made_from(arg, source, steps - 1))
     }
 
     fn unsigned_quotient(&mut self, a: Value, divisor: u64) -> Value {

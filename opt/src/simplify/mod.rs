@@ -326,7 +326,10 @@ impl Sweep<'_> {
         match self.func.op(a) {
             Op::Undef if !self.func.ty(a).is_vector() => Some(self.int(self.func.ty(a), 0)),
             Op::Const(_) | Op::Address(_) | Op::Freeze => Some(a),
-            Op::Param if self.note(a).block == Function::ENTRY && self.func.attributes.kernel => Some(a),
+            // A kernel's argument is poison only if it breaks a promise, of its range or its alignment.
+            Op::Param if self.note(a).block == Function::ENTRY && self.func.attributes.kernel => {
+                (self.bits(a).zeros == 0).then_some(a)
+            }
             _ => None,
         }
     }

@@ -100,6 +100,10 @@ impl Sweep<'_> {
         if self.func.ty(a) == ty { a } else { self.emit(Op::Cast(op), ty, &[a]) }
     }
 
+    pub(super) fn freeze(&mut self, a: Value) -> Value {
+        self.emit(Op::Freeze, self.func.ty(a), &[a])
+    }
+
     pub(super) fn select(&mut self, condition: Value, a: Value, b: Value) -> Value {
         self.emit(Op::Select, self.func.ty(a), &[condition, a, b])
     }

@@ -106,6 +106,8 @@ impl Sweep<'_> {
         let is_in_place = |(lane, &element): (usize, &Value)| {
             self.as_lane(element) == Some((source, lane)) || self.func.op(element) == Op::Undef
         };
-        lanes.iter().enumerate().all(is_in_place).then_some(source)
+        let has_gaps = lanes.iter().any(|&element| self.func.op(element) == Op::Undef);
+        // Poison must not take the place of `undef`.
+        lanes.iter().enumerate().all(is_in_place).then(|| if has_gaps { self.freeze(source) } else { source })
     }
 }

@@ -143,3 +143,15 @@ fn selects_and_shifts_become_single_operations() {
     expression("i32", "", negative).has(1, "abs");
     expression("i32", "", "%a: i32 = shl %x, 5\n %b: i32 = lshr %x, 27\n %r: i32 = or %a, %b").has(1, "funnel_right");
 }
+
+#[test]
+fn poison_does_not_fill_an_undefined_lane() {
+    let module = "kernel @test(%out: p1) {
+         %source: i32x2 = load %out [volatile]
+         %low: i32 = extract %source, 0
+         %r: i32x2 = vector %low, undef
+         store %out, %r
+         return
+        }";
+    Optimized::unchecked(module).has(1, "freeze");
+}

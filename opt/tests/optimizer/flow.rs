@@ -117,3 +117,35 @@ fn a_value_sinks_to_the_branch_that_uses_it() {
     );
     Optimized::kernel("", &body).has_in_order(&["branch", "mul"]);
 }
+
+#[test]
+fn a_header_that_hands_on_a_frozen_value_is_not_copied() {
+    let body = format!(
+        "jump top(%id)
+        top(%i: i32):
+         %r: i32 = freeze %i
+         %more: i1 = icmp.ult %r, 9
+         branch %more, body, done
+        body:
+         %next: i32 = add %r, 2
+         jump top(%next)
+        done:
+         {STORE}"
+    );
+    Optimized::kernel("", &body).has(1, "freeze");
+}
+
+#[test]
+fn a_load_does_not_leave_a_loop_past_a_call_that_may_not_return() {
+    let module = "function @check(%p: p4)
+        kernel @test(%p: p4) {
+         jump top
+        top:
+         call @check(%p)
+         %more: i1 = load %p
+         branch %more, top, done
+        done:
+         return
+        }";
+    Optimized::unchecked(module).has_in_order(&["call", "load"]);
+}
