@@ -16,23 +16,14 @@ pub const NAN: u16 = 0x3;
 const ZERO: u16 = 0x60;
 const DENORMAL: u16 = 0x90;
 
-fn fraction_bits(ty: Type) -> u32 {
-    match ty.scalar {
-        Scalar::BF16 => 7,
-        Scalar::F16 => 10,
-        Scalar::F32 => 23,
-        _ => 52,
-    }
-}
-
 /// The bits of one element; zero if the exponent is too low.
 pub fn power_of_two(ty: Type, exponent: i32) -> u128 {
-    let bias = (1 << (ty.element_bits() - 2 - fraction_bits(ty))) - 1;
-    (exponent.saturating_add(bias).max(0) as u128) << fraction_bits(ty)
+    let bias = (1 << (ty.element_bits() - 2 - ty.fraction_bits())) - 1;
+    (exponent.saturating_add(bias).max(0) as u128) << ty.fraction_bits()
 }
 
 pub fn edge_float(rng: &mut Rng, ty: Type) -> u128 {
-    let fraction_bits = fraction_bits(ty);
+    let fraction_bits = ty.fraction_bits();
     let (most, full) = ((1u128 << (ty.bits() - 1 - fraction_bits)) - 1, (1u128 << fraction_bits) - 1);
     let exponent = match rng.u8(..14) {
         0..3 => 0,
@@ -56,7 +47,7 @@ pub fn edge_float(rng: &mut Rng, ty: Type) -> u128 {
 /// From 1/8 to 8 in size.
 pub fn moderate_float(rng: &mut Rng, ty: Type) -> u128 {
     let sign = u128::from(rng.u8(..3) == 0) << (ty.bits() - 1);
-    sign | power_of_two(ty, rng.i32(-3..3)) | u128::from(rng.u64(..1 << fraction_bits(ty)))
+    sign | power_of_two(ty, rng.i32(-3..3)) | u128::from(rng.u64(..1 << ty.fraction_bits()))
 }
 
 impl Recipe {

@@ -4,7 +4,6 @@ use wavelift_ir::{CastOp, Flags, FloatCond, FloatOp, IntCond, Intrinsic, Op, Rou
 
 use super::Sweep;
 use super::build::{EXACT, NE, class, power_of_two};
-use super::facts::{fraction_bits, infinity};
 use super::float::quiet_nan;
 use crate::policy::Division;
 
@@ -64,12 +63,12 @@ impl Sweep<'_> {
     /// The reciprocal of a constant, if both are normal, and whether it is exact.
     fn constant_reciprocal(&mut self, b: Value) -> Option<(Value, bool)> {
         let (ty, bits) = (self.ty(b), self.b.func.as_constant(b)?);
-        let (one_step, exponent) = (1 << fraction_bits(ty), bits & infinity(ty));
-        if exponent == 0 || exponent >= infinity(ty) - 2 * one_step {
+        let (one_step, exponent) = (1 << ty.fraction_bits(), bits & ty.infinity());
+        if exponent == 0 || exponent >= ty.infinity() - 2 * one_step {
             return None;
         }
         if bits & (one_step - 1) == 0 {
-            let mirrored = infinity(ty) - one_step - exponent;
+            let mirrored = ty.infinity() - one_step - exponent;
             return Some((self.b.func.constant(ty, bits - exponent + mirrored), true));
         }
         match ty {

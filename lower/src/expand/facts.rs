@@ -51,21 +51,6 @@ pub(super) fn can_give_denormal(op: Op, source: Type, input: Denormal) -> bool {
     }
 }
 
-/// The bits of a float's fraction.
-pub(super) const fn fraction_bits(ty: Type) -> u32 {
-    match ty.scalar {
-        Scalar::F16 => 10,
-        Scalar::BF16 => 7,
-        Scalar::F32 => 23,
-        _ => 52,
-    }
-}
-
-/// The bits of +infinity.
-pub(super) const fn infinity(ty: Type) -> u128 {
-    ty.element_mask() >> 1 >> fraction_bits(ty) << fraction_bits(ty)
-}
-
 fn is_arithmetic(op: Op) -> bool {
     matches!(op, Op::Float(_) | Op::Cast(_)) && op.has_mode()
 }
@@ -178,7 +163,7 @@ impl Sweep<'_> {
         self.all_sources(value, |value| {
             let (ty, op) = (func.ty(value), func.op(value));
             if let Some(bits) = func.as_constant(value) {
-                return bits & ty.element_mask() >> 1 <= infinity(ty) || bits >> (fraction_bits(ty) - 1) & 1 == 1;
+                return bits & ty.element_mask() >> 1 <= ty.infinity() || bits >> (ty.fraction_bits() - 1) & 1 == 1;
             }
             match op {
                 // Widening a bf16 only moves bits.
@@ -195,7 +180,7 @@ impl Sweep<'_> {
         !self.all_sources(value, |value| {
             let inst = &func.values[value];
             if let Some(bits) = func.as_constant(value) {
-                return bits & infinity(inst.ty) != 0 || bits & inst.ty.element_mask() >> 1 == 0;
+                return bits & inst.ty.infinity() != 0 || bits & inst.ty.element_mask() >> 1 == 0;
             }
             if !is_arithmetic(inst.op) {
                 return false;

@@ -6,7 +6,7 @@ use wavelift_isa::Op as Opcode;
 
 use super::Sweep;
 use super::build::{GE, class, power_of_two};
-use super::facts::{can_give_denormal, fraction_bits, ignores_zero_sign, infinity};
+use super::facts::{can_give_denormal, ignores_zero_sign};
 use crate::policy::{hardware_mode, uses_positive_zero};
 
 impl Sweep<'_> {
@@ -156,7 +156,7 @@ impl Sweep<'_> {
             Rounding::Zero => FloatOp::Trunc,
             Rounding::Dynamic => {
                 // Adding a number whose ulp is 1 rounds the fraction away, in whatever mode holds.
-                let limit = self.like(a, power_of_two(fraction_bits(ty) as i32));
+                let limit = self.like(a, power_of_two(ty.fraction_bits() as i32));
                 let magnitude = self.float(FloatOp::Abs, a);
                 let has_fraction = self.fcmp(FloatCond::LT, magnitude, limit);
                 let zero = self.like(a, 0.0);
@@ -172,7 +172,7 @@ impl Sweep<'_> {
 }
 
 pub(super) const fn quiet_nan(ty: Type) -> i128 {
-    (infinity(ty) | 1 << (fraction_bits(ty) - 1)) as i128
+    (ty.infinity() | 1 << (ty.fraction_bits() - 1)) as i128
 }
 
 /// Whether every target has an instruction for `op` from `source` to `result`.
