@@ -3,9 +3,9 @@
 use wavelift_ir::{AddrSpace, Function, Param};
 use wavelift_isa::machine::KernelArg;
 
-use super::Inputs;
+use super::{Inputs, services};
 
-const HIDDEN_SIZE: u32 = 256;
+pub(super) const HIDDEN_SIZE: u32 = 256;
 
 /// Offsets, sizes and names of the hidden arguments that describe the grid.
 const GRID: [(u32, u32, &str); 13] = [
@@ -22,17 +22,6 @@ const GRID: [(u32, u32, &str); 13] = [
     (48, 8, "hidden_global_offset_y"),
     (56, 8, "hidden_global_offset_z"),
     (64, 2, "hidden_grid_dims"),
-];
-
-/// The others. The runtime fills in only those listed, and some cost it work.
-const SERVICES: [(u32, u32, &str); 7] = [
-    (80, 8, "hidden_hostcall_buffer"),
-    (88, 8, "hidden_multigrid_sync_arg"),
-    (96, 8, "hidden_heap_v1"),
-    (104, 8, "hidden_default_queue"),
-    (112, 8, "hidden_completion_action"),
-    (120, 4, "hidden_dynamic_lds_size"),
-    (200, 8, "hidden_queue_ptr"),
 ];
 
 pub(crate) struct Arguments {
@@ -57,8 +46,7 @@ impl Arguments {
         }
         let hidden_offset = align_up(end, 8);
         if inputs.contains(Inputs::HIDDEN_ARGUMENTS) {
-            let services = SERVICES.iter().filter(|_| inputs.contains(Inputs::RUNTIME_SERVICES));
-            list.extend(GRID.iter().chain(services).map(|&(offset, size, kind)| KernelArg {
+            list.extend(GRID.into_iter().chain(services::listed(inputs)).map(|(offset, size, kind)| KernelArg {
                 offset: hidden_offset.saturating_add(offset),
                 size,
                 kind,

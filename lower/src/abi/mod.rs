@@ -2,6 +2,7 @@
 
 mod arguments;
 mod lds;
+mod services;
 mod summary;
 
 use cranelift_entity::SecondaryMap;
@@ -74,17 +75,18 @@ impl Linkage {
         linkage.indirect_result_words = words.max().unwrap_or(0);
 
         let is_kernel = |id: FuncId| module.functions[id].attributes.kernel;
-        let linked = summaries.iter().filter(|(id, summary)| summary.calls || !is_kernel(*id));
+        let linked = summaries.iter().filter(|(id, summary)| summary.calls() || !is_kernel(*id));
         let halves = linked.map(|(id, _)| max_vgprs(&module.functions[*id].attributes, target) / 2);
         linkage.volatile = [VOLATILE_SGPRS, halves.fold(VOLATILE_VGPRS, u32::min)];
+        services::add_those_of_callees(&mut summaries, &linkage.address_taken);
         let mut callee_variables = Vec::new();
         for (_, summary) in summaries.iter().filter(|(id, _)| !is_kernel(*id)) {
-            linkage.callee_inputs |= summary.inputs;
+            linkage.callee_inputs |= summary.inputs - Inputs::RUNTIME_SERVICES;
             callee_variables.extend(&summary.lds);
         }
         linkage.callee_lds.place(module, &mut callee_variables);
         for (id, mut summary) in summaries {
-            let shares = summary.calls || !is_kernel(id);
+            let shares = summary.calls() || !is_kernel(id);
             linkage.inputs[id] = summary.inputs | if shares { linkage.callee_inputs } else { Inputs::empty() };
             if !is_kernel(id) {
                 continue;

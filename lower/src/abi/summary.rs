@@ -4,12 +4,12 @@ use bitflags::bitflags;
 use wavelift_ir::{AddrSpace, Error, FuncId, Function, GlobalId, Intrinsic, Loc, Module, Op, Symbol, Value};
 
 use super::lds::is_dynamic_lds;
-use super::undefined;
+use super::{services, undefined};
 
 bitflags! {
     /// State that a launch provides.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub(crate) struct Inputs: u16 {
+    pub(crate) struct Inputs: u32 {
         const DISPATCH_PTR = 1;
         const QUEUE_PTR = 1 << 1;
         const HIDDEN_ARGUMENTS = 1 << 2;
@@ -22,8 +22,8 @@ bitflags! {
         const WORKITEM_Z = 1 << 9;
         const DYNAMIC_LDS = 1 << 10;
         const KERNARG_PTR = 1 << 11;
-        /// Hidden arguments beyond the shape of the grid, such as the hostcall buffer.
-        const RUNTIME_SERVICES = 1 << 12;
+        /// Hidden arguments beyond the shape of the grid, such as the hostcall buffer: a bit for each.
+        const RUNTIME_SERVICES = ((1 << services::COUNT) - 1) << 12;
     }
 }
 
@@ -37,13 +37,11 @@ impl Inputs {
     }
 }
 
-/// The hidden arguments below this offset describe the grid.
-const GRID_ARGUMENTS_END: u128 = 72;
-
 #[derive(Default)]
 pub(super) struct Summary {
     pub inputs: Inputs,
-    pub calls: bool,
+    pub callees: Vec<FuncId>,
+    pub calls_indirectly: bool,
     /// The asynchronous loads aside, which the program waits for itself.
     pub loads_to_lds: bool,
     pub lds: Vec<GlobalId>,
@@ -71,6 +69,10 @@ impl Summary {
         Ok(summary)
     }
 
+    pub fn calls(&self) -> bool {
+        self.calls_indirectly || !self.callees.is_empty()
+    }
+
     fn add_operation(&mut self, op: Op, loc: Loc, module: &Module) -> Result<(), Error> {
         match op {
             Op::Call(callee) if module.functions[callee].is_declaration() => {
@@ -83,7 +85,8 @@ impl Summary {
                     format!("it calls the kernel {:?}", module.functions[callee].name),
                 ));
             }
-            Op::Call(_) | Op::CallIndirect => self.calls = true,
+            Op::Call(callee) => self.callees.push(callee),
+            Op::CallIndirect => self.calls_indirectly = true,
             Op::Intrinsic(Intrinsic::BufferLoadLds(false) | Intrinsic::GlobalLoadLds(false)) => {
                 self.loads_to_lds = true
             }
@@ -139,33 +142,9 @@ impl Summary {
             Op::Address(symbol) => {
                 return Err(Error::unsupported(loc, format!("it uses {}", undefined(module, symbol))));
             }
-            Op::Intrinsic(Intrinsic::ImplicitArgPtr)
-                if !user.is_some_and(|user| stays_in_grid_arguments(func, user)) =>
-            {
-                self.inputs |= Inputs::RUNTIME_SERVICES;
-            }
-            // Whatever else is given a pointer among the hidden arguments may move it to any of them.
-            Op::PtrAdd
-                if func.op(func.args(arg)[0]) == Op::Intrinsic(Intrinsic::ImplicitArgPtr)
-                    && !user.is_some_and(|user| matches!(func.op(user), Op::Load(_))) =>
-            {
-                self.inputs |= Inputs::RUNTIME_SERVICES;
-            }
+            Op::Intrinsic(Intrinsic::ImplicitArgPtr) | Op::PtrAdd => self.inputs |= services::reached(func, arg, user),
             _ => {}
         }
         Ok(())
     }
-}
-
-/// Whether this user of the pointer to the hidden arguments names only those of the grid.
-fn stays_in_grid_arguments(func: &Function, user: Value) -> bool {
-    let is_small = |&offset: &Value| func.as_constant(offset).is_some_and(|offset| offset < GRID_ARGUMENTS_END);
-    let (Op::PtrAdd, &[_, mut offset]) = (func.op(user), func.args(user)) else {
-        return matches!(func.op(user), Op::Load(_)) && u128::from(func.ty(user).bytes()) <= GRID_ARGUMENTS_END;
-    };
-    if let Op::Cast(_) = func.op(offset) {
-        offset = func.args(offset)[0];
-    }
-    // The size of a workgroup is picked between that of a whole one and the remainder.
-    is_small(&offset) || func.op(offset) == Op::Select && func.args(offset)[1..].iter().all(is_small)
 }
