@@ -1,12 +1,12 @@
 //! What each generation's caches need for an access to be atomic, volatile or ordered.
 
-use crate::{Cache, Generation, InstructionSet, Op, Target};
+use crate::{Cache, Features, Generation, InstructionSet, Op, Target};
 
 /// Cache maintenance instructions, each with its cache bits.
 pub type CacheOps = &'static [(Op, Cache)];
 
-/// Each array is for workgroup, agent and system scope. The first entries hold only where a workgroup spans two
-/// compute units; on one, its waves share every cache and need nothing.
+/// Each array is for workgroup, agent and system scope. The first entries hold only where
+/// [`Target::has_workgroup_cache_scope`].
 #[derive(Debug)]
 pub struct MemoryModel {
     pub atomic_load: [Cache; 3],
@@ -91,6 +91,11 @@ impl Target {
             Generation::Rdna3 => &RDNA3,
             Generation::Rdna4 => &RDNA4,
         }
+    }
+
+    /// Whether workgroup scope differs from a wave's for the caches. In RDNA's CU mode a workgroup shares them all.
+    pub fn has_workgroup_cache_scope(&self) -> bool {
+        !(self.cu_mode && self.supports(Features::WAVE32))
     }
 
     /// The cache bits that the last operand of an LLVM buffer intrinsic stands for.

@@ -1,7 +1,7 @@
 //! Buffer resources and the accesses through them.
 
 use wavelift_ir::{AtomicOp, BinaryOp, Memory, Value};
-use wavelift_isa::{Access, Cache, Features, Flags, Inst, Op, Operand, Reg, Space};
+use wavelift_isa::{Access, Cache, Counters, Features, Flags, Inst, Kind, Op, Operand, Reg, Space};
 
 use super::memory::pieces;
 use super::words::word_count;
@@ -53,17 +53,33 @@ impl Selector<'_> {
     fn buffer_piece(&mut self, value: Value, op: Op, offset: u32) -> Inst {
         let args = self.args(value);
         let [resource, vector, scalar, policy] = std::array::from_fn(|index| args[args.len() - 4 + index]);
-        let policy = self.constant(policy).unwrap_or_default() as u32;
         let mut inst = self.buffer_access(op, [resource, vector, scalar], Some(offset));
+        self.apply_cache_policy(&mut inst, policy);
+        inst
+    }
+
+    fn policy_bits(&self, policy: Value) -> u32 {
+        self.constant(policy).unwrap_or_default() as u32
+    }
+
+    pub(super) fn apply_cache_policy(&self, inst: &mut Inst, policy: Value) {
+        let policy = self.policy_bits(policy);
         inst.mods.cache |= self.target.cache_policy(policy);
         if policy & VOLATILE_POLICY != 0 {
-            inst.access = Access::ORDERED;
+            inst.access |= Access::ORDERED;
             // As in LLVM, it changes no cache bit of an atomic.
-            if !op.is(Flags::ATOMIC) {
-                inst.mods.cache |= self.target.memory_model().volatile[usize::from(op.is(Flags::STORE))];
+            if !inst.op.is(Flags::ATOMIC) {
+                let stores = matches!(inst.op.kind(), Kind::Store { .. });
+                inst.mods.cache |= self.target.memory_model().volatile[usize::from(stores)];
             }
         }
-        inst
+    }
+
+    /// For an intrinsic that ends in a cache policy. Volatile accesses complete one by one.
+    pub(super) fn wait_if_volatile(&mut self, value: Value, counters: Counters) {
+        if self.args(value).last().is_some_and(|&policy| self.policy_bits(policy) & VOLATILE_POLICY != 0) {
+            self.wait(counters);
+        }
     }
 
     fn odd_size(&self, data: Value) -> wavelift_ir::Error {
@@ -83,6 +99,7 @@ impl Selector<'_> {
             self.push(inst).defs[0] = def;
             words.extend(loaded);
         }
+        self.wait_if_volatile(value, Counters::VECTOR_LOAD);
         self.define_as(value, &words, content);
         Ok(())
     }
@@ -97,6 +114,7 @@ impl Selector<'_> {
             inst.srcs[1] = self.registers(&words[piece.words()], true);
             self.push(inst);
         }
+        self.wait_if_volatile(value, Counters::VECTOR_STORE);
         Ok(())
     }
 

@@ -267,7 +267,7 @@ impl Selector<'_> {
     pub(super) fn load_to_lds(&mut self, value: Value, mut inst: Inst, space: Space) -> Result {
         let count = self.args(value).len();
         inst.mods.imm = self.immediate(value, count - 2) as i32;
-        inst.mods.cache |= self.target.cache_policy(self.immediate(value, count - 1));
+        self.apply_cache_policy(&mut inst, self.args(value)[count - 1]);
         if !self.target.offset_range(space).contains(&inst.mods.imm) {
             return Err(self.unsupported(format!("the offset {} does not fit a load to LDS", inst.mods.imm)));
         }
@@ -279,6 +279,7 @@ impl Selector<'_> {
         let destination = self.src(self.args(value)[1]);
         self.write_special(Operand::reg(wavelift_isa::Reg::M0, 1), destination);
         self.push(Inst { glued: true, ..inst });
+        self.wait_if_volatile(value, Counters::VECTOR_LOAD);
         Ok(())
     }
 }

@@ -27,9 +27,9 @@ impl Selector<'_> {
         }
     }
 
-    /// Like [`Selector::scope_index`], but none if all those waves share their caches.
+    /// Like [`Selector::scope_index`], but none if the caches need not be told.
     fn cache_scope(&self, memory: Memory) -> Option<usize> {
-        self.scope_index(memory).filter(|&index| index > 0 || !self.target.cu_mode)
+        self.scope_index(memory).filter(|&index| index > 0 || self.target.has_workgroup_cache_scope())
     }
 
     /// Gives the last instruction its cache bits, and tells the scheduler what it may assume.
