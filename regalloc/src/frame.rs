@@ -181,28 +181,26 @@ impl Mover<'_> {
         self.scalar_op(Op::SSubU32, def, one(STACK_POINTER), bytes);
     }
 
-    /// Returns how many SGPRs it names, or none if the hardware cannot pass the scratch base as well as the others.
-    pub fn kernel_prologue(&mut self, inputs: &mut KernelInputs) -> Option<u32> {
+    /// Returns how many SGPRs it names.
+    pub fn kernel_prologue(&mut self, inputs: &mut KernelInputs) -> u32 {
         let mut sgprs = 0;
         let needs_scratch = self.frame.size > 0 || self.frame.scalar.moves_stack;
         if needs_scratch && !self.target.supports(Features::ARCHITECTED_SCRATCH) {
-            sgprs = self.set_up_scratch(inputs)?;
+            sgprs = self.set_up_scratch(inputs);
         }
         if self.frame.scalar.moves_stack {
             self.push(Inst::new(Op::SMovB32, &[one(STACK_POINTER)], &[constant(self.frame.size)]));
         }
-        Some(sgprs)
+        sgprs
     }
 
-    fn set_up_scratch(&mut self, inputs: &mut KernelInputs) -> Option<u32> {
+    fn set_up_scratch(&mut self, inputs: &mut KernelInputs) -> u32 {
         let init = Reg::sgpr(inputs.pointer_sgprs());
         let was_asked_for = std::mem::replace(&mut inputs.flat_scratch_init, true);
         if !was_asked_for {
             inputs.user_sgprs += 2;
         }
-        if inputs.user_sgprs > MAX_USER_SGPRS {
-            return None;
-        }
+        assert!(inputs.user_sgprs <= MAX_USER_SGPRS, "preloaded arguments must leave room for the scratch base");
         let wave_offset = Reg::sgpr((inputs.user_sgprs + inputs.workgroup_ids()) as u16);
         let by_setreg = self.target.supports(Features::SCRATCH_BASE_BY_SETREG);
         let sum = if by_setreg { Reg::VCC } else { Reg::FLAT_SCRATCH };
@@ -222,7 +220,7 @@ impl Mover<'_> {
                 self.push(Inst::new(Op::SMovB32, &[one(Reg(index))], &[one(Reg(index + 2))]));
             }
         }
-        Some(u32::from(wave_offset.0) + 1)
+        u32::from(wave_offset.0) + 1
     }
 
     pub fn prologue(&mut self) {

@@ -55,8 +55,6 @@ pub enum Error {
     TooFewRegisters { function: String, file: &'static str, limit: u32 },
     #[error("`{function}` needs {bytes} bytes of scratch memory for each work-item, but {target} allows {limit}")]
     TooMuchScratch { function: String, bytes: u32, limit: u32, target: &'static str },
-    #[error("`{function}` needs scratch memory, but preloads so many arguments that no SGPRs are left for its base")]
-    NoScratchBase { function: String },
     #[error("internal error: a block of `{function}` has no place for the copies of its phis")]
     Malformed { function: String },
 }
@@ -181,8 +179,7 @@ impl Allocator {
         mover.buffers.out.clear();
         mover.loc = function.blocks[0].insts.first().map_or(0, |inst| inst.loc);
         if let Some(kernel) = &mut function.kernel {
-            let sgprs = mover.kernel_prologue(&mut kernel.inputs);
-            input_sgprs = sgprs.ok_or_else(|| Error::NoScratchBase { function: function.name.clone() })?;
+            input_sgprs = mover.kernel_prologue(&mut kernel.inputs);
         } else {
             mover.prologue();
         }
