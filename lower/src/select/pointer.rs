@@ -91,7 +91,7 @@ impl Selector<'_> {
         let (from, to) = (self.func.ty(source), self.func.ty(value));
         let src = self.src(source);
         let result = match (from.addr_space(), to.addr_space()) {
-            _ if from.bits() == 64 && to.bits() == 64 => src,
+            _ if from == to || from.bits() == 64 && to.bits() == 64 => src,
             (Some(space @ (AddrSpace::Local | AddrSpace::Private)), Some(AddrSpace::Flat)) => {
                 let flat = Src::pair(src, self.aperture(space));
                 if self.is_object(source) {
