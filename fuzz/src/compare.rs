@@ -41,6 +41,13 @@ fn little_endian(bytes: &[u8]) -> u64 {
     bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte))
 }
 
+fn buffers_of(launch: &Launch) -> impl Iterator<Item = &Vec<u8>> {
+    launch.args.iter().filter_map(|argument| match argument {
+        Argument::Buffer(bytes) => Some(bytes),
+        Argument::Value(_) => None,
+    })
+}
+
 impl PartialEq for Expected {
     fn eq(&self, other: &Expected) -> bool {
         self.0.inexact == other.0.inexact
@@ -78,12 +85,8 @@ impl Expected {
 
     /// For each 4-byte word that the kernel changed from the launch's, how closely it is checked.
     pub fn stored_words(&self, launch: &Launch) -> Vec<Certainty> {
-        let before = launch.args.iter().filter_map(|argument| match argument {
-            Argument::Buffer(bytes) => Some(bytes),
-            Argument::Value(_) => None,
-        });
         let mut stored = Vec::new();
-        for (buffer, (before, after)) in before.zip(self.buffers()).enumerate() {
+        for (buffer, (before, after)) in buffers_of(launch).zip(self.buffers()).enumerate() {
             let changed =
                 before.chunks(4).zip(after.chunks(4)).map(|(old, new)| (old != new).then_some(Certainty::Exact));
             let mut words: Vec<_> = changed.collect();
@@ -93,6 +96,10 @@ impl Expected {
             stored.extend(words.into_iter().flatten());
         }
         stored
+    }
+
+    pub(crate) fn changes_nothing(&self, launch: &Launch) -> bool {
+        buffers_of(launch).eq(self.buffers()) && self.stored_words(launch).is_empty()
     }
 
     pub(crate) fn stores_only_poison(&self, launch: &Launch) -> bool {

@@ -23,7 +23,7 @@ pub enum Edit {
     Stress(fn(&mut Stress)),
     /// Changes the mode of a group of types, in a function and all its instructions.
     Mode(FuncId, Type, fn(&mut TypeMode)),
-    /// Gives an instruction its function's rounding, and takes its flags.
+    /// Gives an instruction its function's rounding, and takes its flags and its range.
     Plain(FuncId, Value),
     /// Always takes the edge with this number.
     Jump(FuncId, Block, usize),
@@ -185,6 +185,7 @@ impl Edit {
                     (mode.f32.rounding, mode.f16_f64.rounding) = (around.f32.rounding, around.f16_f64.rounding);
                 };
                 change(&mut inst.flags, |flags| *flags = Flags::empty())
+                    | change(&mut inst.leading_zeros, |count| *count = 0)
                     | (inst.op.has_mode() && change(&mut inst.mode, round_alike))
             }
             Edit::Jump(id, block, edge) => {

@@ -177,6 +177,9 @@ pub(crate) fn run(
                 None if expected.stores_only_poison(launch) => {
                     return Verdict::NotCompared("all that the kernel stores may be anything".into());
                 }
+                None if expected.changes_nothing(launch) => {
+                    return Verdict::NotCompared("the kernel changes no buffer".into());
+                }
                 None => return Verdict::Agrees,
             }
         }

@@ -14,7 +14,7 @@ use std::{fs, thread};
 
 use wavelift::{Compiler, Emit, Options, Target, internal};
 use wavelift_emu::{CodeObject, Launch};
-use wavelift_ir::{Flags, FloatOp, Function, Op};
+use wavelift_ir::{Flags, FloatOp, Function, Intrinsic, Op, Type};
 
 use crate::case::features_beyond_id;
 use crate::judge::{self, Backend};
@@ -50,6 +50,9 @@ impl Job {
         if case.module.functions.values().any(has_no_bound) {
             return Err(Verdict::NotCompared("LLVM promises no bound for this elementary function".into()));
         }
+        if case.module.functions.values().any(has_odd_buffer_access) {
+            return Err(Verdict::NotCompared("LLVM has no buffer intrinsic of this type".into()));
+        }
         let prefix = format!("case{number}.");
         let text = text(&case, &prefix).map_err(Verdict::NotCompared)?;
         Ok(Job { case, expected, prefix, text })
@@ -59,6 +62,16 @@ impl Job {
     pub fn is_risky(&self) -> bool {
         self.text.contains("@llvm.experimental.constrained.")
     }
+}
+
+/// Whether a buffer intrinsic moves a type that LLVM cannot legalize there.
+fn has_odd_buffer_access(func: &Function) -> bool {
+    let is_odd = |ty: Type| !ty.element_bits().is_power_of_two() || ty.is_vector() && ty.element_bits() < 16;
+    tidy::placed(func).any(|value| match func.op(value) {
+        Op::Intrinsic(Intrinsic::BufferLoad) => is_odd(func.ty(value)),
+        Op::Intrinsic(Intrinsic::BufferStore) => is_odd(func.ty(func.args(value)[0])),
+        _ => false,
+    })
 }
 
 /// Whether it has an operation that LLVM does with bare approximate instructions.

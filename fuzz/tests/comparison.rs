@@ -40,3 +40,10 @@ fn a_kernel_that_stores_only_poison_is_not_compared() {
     assert_eq!(verdict(""), Verdict::NotCompared("all that the kernel stores may be anything".into()));
     assert_eq!(verdict("store %second, 7"), Verdict::Agrees);
 }
+
+#[test]
+fn a_kernel_that_changes_no_buffer_is_not_compared() {
+    for body in ["", "store %first, 0"] {
+        assert_eq!(Judge::default().compare(&case(body)), Verdict::NotCompared("the kernel changes no buffer".into()));
+    }
+}

@@ -2,6 +2,7 @@
 
 use wavelift::{Compiler, Emit, Options, internal};
 use wavelift_fuzz::{Case, Certainty, Expected, targets};
+use wavelift_ir::Function;
 
 fn cases(count: u64) -> impl Iterator<Item = Case> {
     (0..count).zip(targets().into_iter().cycle()).map(|(seed, target)| Case::generate(seed, target))
@@ -36,4 +37,17 @@ fn a_compiler_that_has_been_used_gives_the_bytes_of_a_new_one() {
         let fresh = compile(&mut Compiler::default(), &case, Emit::CodeObject);
         assert!(fresh.is_some() && fresh == compile(&mut used, &case, Emit::CodeObject), "{}", case.module);
     }
+}
+
+#[test]
+fn some_programs_have_an_operation_both_with_a_range_and_without() {
+    let has_twins = |func: &Function| {
+        let mut pairs = func.blocks.values().flat_map(|block| block.insts.windows(2));
+        pairs.any(|pair| {
+            let [a, b] = [pair[0], pair[1]].map(|it| (func.op(it), func.args(it), func.values[it].leading_zeros));
+            (a.0, a.1) == (b.0, b.1) && a.2 != b.2
+        })
+    };
+    let count = cases(200).filter(|case| case.module.functions.values().any(has_twins)).count();
+    assert!(count > 10, "{count}");
 }

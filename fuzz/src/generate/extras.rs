@@ -2,7 +2,8 @@
 
 use wavelift_ir::interp::Architecture;
 use wavelift_ir::{
-    AddrSpace, Axis, BinaryOp, Edge, InlineAsm, IntCond, Intrinsic, Memory, Op, Ordering, Scope, Symbol, Type, Value,
+    AddrSpace, Axis, BinaryOp, Block, Edge, InlineAsm, IntCond, Intrinsic, Memory, Op, Ordering, Scope, Symbol, Type,
+    Value,
 };
 
 use super::memory::FLAT;
@@ -91,10 +92,9 @@ impl Writer<'_> {
         self.b.intrinsic(intrinsic, Type::VOID, &args);
     }
 
-    /// A branch that no lane takes, around what the interpreter cannot run or has no value for. It must compile, and
-    /// leave the code around it alone.
-    fn cold_code(&mut self) {
-        let (value, cold, after) = (self.variable(Type::I32), self.b.func.add_block(), self.b.func.add_block());
+    /// Goes on behind a branch on the `i32` `value` that no lane takes. Gives the block that the lanes go to.
+    pub fn enter_cold_path(&mut self, value: Value) -> Block {
+        let (cold, after) = (self.b.func.add_block(), self.b.func.add_block());
         let is_taken = self.guard(|w| {
             let place = w.b.ptr_add_imm(w.input, (INPUT_BYTES - 8).into());
             let zero = w.b.load(Type::I32, place, Memory::aligned(4));
@@ -102,6 +102,13 @@ impl Writer<'_> {
         });
         self.b.branch(is_taken, Edge::new(cold, &[]), Edge::new(after, &[]));
         self.b.block = cold;
+        after
+    }
+
+    /// What the interpreter cannot run or has no value for. It must compile, and leave the code around it alone.
+    fn cold_code(&mut self) {
+        let value = self.variable(Type::I32);
+        let after = self.enter_cold_path(value);
         // Of a register that holds the wave's floating-point exceptions.
         let register = self.b.i32(1 | 12 << 6);
         let result = match self.rng.u8(..12) {

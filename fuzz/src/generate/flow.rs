@@ -31,6 +31,12 @@ fn immediate_dominators(successors: &[Vec<usize>]) -> Vec<usize> {
 
 impl Writer<'_> {
     pub fn statement(&mut self) {
+        let first = self.b.func.values.len();
+        self.bare_statement();
+        self.asides(first);
+    }
+
+    fn bare_statement(&mut self) {
         let recipe = self.recipe;
         self.statements_left = self.statements_left.saturating_sub(1);
         self.choose_uniformity();

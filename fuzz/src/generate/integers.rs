@@ -6,7 +6,7 @@ use super::values::edge_integer;
 use super::{Writer, pick};
 use BinaryOp::*;
 
-const CONDITIONS: [IntCond; 10] = {
+pub const CONDITIONS: [IntCond; 10] = {
     use IntCond::*;
     [Eq, Ne, Ult, Ule, Ugt, Uge, Slt, Sle, Sgt, Sge]
 };

@@ -7,8 +7,10 @@
 //! - Any other value goes straight to the work-item's *results* in global memory (see `results.rs`).
 
 mod arrays;
+mod asides;
 mod buffers;
 mod calls;
+mod disguises;
 mod extras;
 mod floats;
 mod flow;
@@ -16,9 +18,11 @@ mod hardware;
 mod integers;
 mod lanes;
 mod memory;
+mod objects;
 mod program;
 mod recipe;
 mod results;
+mod twins;
 mod values;
 
 use std::collections::HashSet;
@@ -52,6 +56,8 @@ fn pick<T: Copy>(rng: &mut Rng, items: &[T]) -> T {
 struct Writer<'a> {
     b: Builder<'a>,
     rng: &'a mut Rng,
+    /// Takes the place of `rng` while an aside is written (see `asides.rs`).
+    aside_rng: Rng,
     recipe: &'a Recipe,
     /// The values that dominate the current place. Each pointer in it is the start of one of the work-item's rows,
     /// or points to an argument in constant memory.
@@ -92,6 +98,7 @@ impl<'a> Writer<'a> {
         let entry = func.add_block();
         Writer {
             b: Builder::new(func, entry),
+            aside_rng: rng.clone().fork(),
             rng,
             recipe,
             pool: Vec::new(),

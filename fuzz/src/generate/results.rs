@@ -55,7 +55,7 @@ impl Writer<'_> {
     }
 
     /// One of the constants that identities and modifiers are made of.
-    fn round_number(&mut self, ty: Type) -> Value {
+    pub fn round_number(&mut self, ty: Type) -> Value {
         let magnitude = power_of_two(ty, pick(self.rng, &[i32::MIN, i32::MIN, -1, 0, 0, 1, 2]));
         let sign = u128::from(self.chance(25)) << (ty.element_bits() - 1);
         self.splat(ty, sign | magnitude)
