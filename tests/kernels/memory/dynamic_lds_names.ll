@@ -1,4 +1,5 @@
 ; Every LDS variable of no size is the dynamic LDS, even if it is defined, as MLIR's are.
+; NO-LLVM: its alias analysis takes the two for different objects, though it gives them one address
 ; RUN: names lds=16 i32[1]
 ; EXPECT: 2
 
