@@ -8,7 +8,7 @@
 //! that form, all such additions stay flat.
 
 use cranelift_entity::EntityRef;
-use wavelift_ir::{AddrSpace, Block, Builder, CastOp, Flags, Function, Intrinsic, Op, Type, Value};
+use wavelift_ir::{AddrSpace, Block, Builder, CastOp, Flags, Function, IntCond, Intrinsic, Op, Type, Value};
 
 use crate::graph::Graph;
 
@@ -84,17 +84,17 @@ impl AddressSpaces {
     fn needs_stray_pointer(&self, func: &Function, graph: &Graph) -> bool {
         let blocks = || graph.cfg.order().iter().map(|&block| &func.blocks[block]);
         let insts = || blocks().flat_map(|data| &data.insts).copied();
-        let strays = |value: Value| is_stray(func, value, self.spaces[value.index()]);
-        if !insts().any(strays) {
+        if !insts().any(|value| is_stray(func, value, self.spaces[value.index()])) {
             return false;
         }
-        let may_stray = |value: Value| match func.op(value) {
-            Op::Param | Op::Select | Op::Freeze => is_short(self.spaces[value.index()]),
-            _ => strays(value),
+        // Even an `inbounds` addition may hand one on, by adding zero.
+        let may_stray = |value: Value| {
+            matches!(func.op(value), Op::Param | Op::Select | Op::Freeze | Op::PtrAdd)
+                && is_short(self.spaces[value.index()])
         };
         let takes_short = |user: Value, index: usize| match (func.op(user), func.args(user)) {
             (Op::Load(_) | Op::Store(_) | Op::Atomic(..) | Op::CmpXchg(_), _) => index == 0,
-            (Op::ICmp(cond), &[a, b]) => !cond.is_signed() && self.space(func, a) == self.space(func, b),
+            (Op::ICmp(IntCond::Eq | IntCond::Ne), &[a, b]) => self.space(func, a) == self.space(func, b),
             (Op::PtrAdd | Op::Select | Op::Freeze | Op::Cast(CastOp::AddrSpace), _) => is_short(self.space(func, user)),
             (op, _) => matches!(op, Op::Intrinsic(Intrinsic::IsShared | Intrinsic::IsPrivate)),
         };
