@@ -32,16 +32,16 @@ fn operation(op: AtomicOp, ty: Type) -> Option<BinaryOp> {
 impl Flow {
     /// Tells whether any atomic was combined.
     pub(super) fn combine_atomics(&self, func: &mut Function, wave_size: u32) -> bool {
-        let blocks = func.blocks.len();
-        for (at, node) in self.layout.nodes.iter().enumerate() {
-            let has_atomic =
-                func.blocks[node.block].insts.iter().any(|&value| self.combinable(func, value, at).is_some());
-            if !has_atomic || self.seems_one_lane(func, node.block) {
-                continue;
-            }
-            let insts = std::mem::take(&mut func.blocks[node.block].insts);
-            let terminator = std::mem::take(&mut func.blocks[node.block].terminator);
-            let mut b = Builder::new(func, node.block);
+        let gains = |&(at, block): &(Position, Block)| {
+            func.blocks[block].insts.iter().any(|&value| self.combinable(func, value, at).is_some())
+                && !self.seems_one_lane(func, block)
+        };
+        // All are chosen before any is changed, while the analyses hold.
+        let chosen: Vec<_> = self.layout.nodes.iter().map(|node| node.block).enumerate().filter(gains).collect();
+        for &(at, block) in &chosen {
+            let insts = std::mem::take(&mut func.blocks[block].insts);
+            let terminator = std::mem::take(&mut func.blocks[block].terminator);
+            let mut b = Builder::new(func, block);
             for value in insts {
                 match self.combinable(b.func, value, at) {
                     Some(op) => combine(&mut b, value, op, wave_size, self.uniformity.is_used(value)),
@@ -50,11 +50,10 @@ impl Flow {
             }
             b.func.blocks[b.block].terminator = terminator;
         }
-        let changed = func.blocks.len() != blocks;
-        if changed {
+        if !chosen.is_empty() {
             func.resolve_aliases();
         }
-        changed
+        !chosen.is_empty()
     }
 
     fn combinable(&self, func: &Function, value: Value, at: Position) -> Option<BinaryOp> {
