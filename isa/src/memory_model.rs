@@ -1,6 +1,6 @@
 //! What each generation's caches need for an access to be atomic, volatile or ordered.
 
-use crate::{Cache, Features, Generation, InstructionSet, Op, Target};
+use crate::{Cache, Generation, InstructionSet, Op, Target};
 
 /// Cache maintenance instructions, each with its cache bits.
 pub type CacheOps = &'static [(Op, Cache)];
@@ -95,7 +95,7 @@ impl Target {
 
     /// Whether workgroup scope differs from a wave's for the caches. In RDNA's CU mode a workgroup shares them all.
     pub fn has_workgroup_cache_scope(&self) -> bool {
-        !(self.cu_mode && self.supports(Features::WAVE32))
+        !self.uses_half_of_wgp()
     }
 
     /// The cache bits that the last operand of an LLVM buffer intrinsic stands for.

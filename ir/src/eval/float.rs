@@ -49,7 +49,7 @@ impl Format {
     }
 
     pub const fn fraction_bits(self) -> u32 {
-        [10, 7, 23, 52][self as usize]
+        [Type::F16, Type::BF16, Type::F32, Type::F64][self as usize].fraction_bits()
     }
 
     pub const fn sign_bit(self) -> u64 {

@@ -85,9 +85,14 @@ impl Target {
         workgroup_size.div_ceil(self.wave_size).div_ceil(self.simds_per_workgroup()).max(1)
     }
 
+    /// Whether a workgroup keeps to one of the two compute units of an RDNA workgroup processor.
+    pub(crate) const fn uses_half_of_wgp(&self) -> bool {
+        self.cu_mode && self.supports(Features::WAVE32)
+    }
+
     /// The SIMDs over which one workgroup's waves are spread.
     pub const fn simds_per_workgroup(&self) -> u32 {
-        if self.cu_mode && self.supports(Features::WAVE32) { 2 } else { 4 }
+        if self.uses_half_of_wgp() { 2 } else { 4 }
     }
 
     /// Bytes of scratch memory that one lane may have.
