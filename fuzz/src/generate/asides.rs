@@ -1,5 +1,5 @@
-//! What is added after a statement, with choices from a random stream of its own. The rest of the program does not
-//! depend on it, but for the places of its results: it adds nothing to the pool or the hash, and only stores results.
+//! What is added after a statement, with choices from a random stream of its own. The rest of the program is written
+//! as it would be without, but for the places of its results: an aside adds nothing to the pool or the hash.
 
 use wavelift_ir::{Intrinsic, Op, Value};
 
@@ -24,6 +24,8 @@ impl Writer<'_> {
             0..25 => self.aside(|w| w.twin_of_any(&written)),
             25..50 => self.aside(Self::new_twins),
             50..52 if self.flow_depth < 2 => self.aside(Self::objects_in_loop),
+            52..64 => self.aside(Self::guarded_loads),
+            64..70 => self.aside(Self::gathered_halves),
             _ => {}
         }
     }

@@ -14,6 +14,7 @@ mod disguises;
 mod extras;
 mod floats;
 mod flow;
+mod gathers;
 mod hardware;
 mod integers;
 mod lanes;
