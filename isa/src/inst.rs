@@ -147,6 +147,9 @@ bitflags! {
         const ORDERED = 1 << 1;
         /// A load to LDS that only [`Marks::Await`] waits for.
         const ASYNCHRONOUS = 1 << 2;
+        /// A global load for only the lanes of the mask in `srcs[1]`; the others keep `old`. `srcs[3]` is a copy of
+        /// exec. The allocator turns it into a plain load between two writes of exec.
+        const GUARDED = 1 << 3;
     }
 }
 

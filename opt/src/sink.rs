@@ -5,7 +5,7 @@
 
 use cranelift_entity::EntityRef;
 use cranelift_entity::packed_option::PackedOption;
-use wavelift_ir::{Block, Effect, Function, Op, Value};
+use wavelift_ir::{AddrSpace, Block, Effect, Function, Op, Value};
 
 use crate::cost::{is_pure, registers};
 use crate::graph::Graph;
@@ -41,6 +41,8 @@ impl Sink {
         self.needed_in.resize(func.values.len(), None.into());
         self.moves.clear();
         self.find_pending(func, graph);
+        // The first position after the current block's at which a block writes, or a cycle begins.
+        let mut next_write = usize::MAX;
         for &block in graph.cfg.order().iter().rev() {
             func.blocks[block].terminator.uses().for_each(|value| self.need(graph, value, block));
             let mut insts = std::mem::take(&mut func.blocks[block].insts);
@@ -57,10 +59,13 @@ impl Sink {
                         }
                         arm => arm,
                     },
-                    // A load goes no further than the next block, so that it passes no write.
                     Some(needed) if matches!(op, Op::Load(memory) if memory.is_plain()) && !writes_later => {
                         let arm = lowest_arm(func, graph, block, needed);
-                        if graph.dominators.parent(arm) == Some(block) { arm } else { block }
+                        // Only LDS is so near that a load loses little by starting late.
+                        let is_near = func.ty(func.args(value)[0]).addr_space() == Some(AddrSpace::Local);
+                        let is_clear = graph.dominators.parent(arm) == Some(block)
+                            || is_near && graph.cfg.position(arm) <= next_write;
+                        if is_clear { arm } else { block }
                     }
                     _ => block,
                 };
@@ -73,6 +78,10 @@ impl Sink {
             });
             insts.reverse();
             func.blocks[block].insts = insts;
+            let here = graph.cfg.position(block);
+            if writes_later || graph.cfg.preds(block).iter().any(|pred| graph.cfg.position(pred.block) >= here) {
+                next_write = here;
+            }
         }
         self.moves.sort_by_key(|&(block, _)| block);
         for group in self.moves.chunk_by(|a, b| a.0 == b.0) {

@@ -11,7 +11,7 @@ use wavelift_ir::{
 };
 
 use crate::copy::Copies;
-use crate::cost::cost;
+use crate::cost::{cost, is_pure};
 use crate::graph::Graph;
 
 /// What a loop may cost once it is fully unrolled.
@@ -21,6 +21,10 @@ const STACK_BUDGET: u64 = 3000;
 /// What the body of a loop that stays may cost.
 const PARTIAL_BUDGET: u64 = 160;
 const MAX_FACTOR: u64 = 16;
+/// A loop that loads from global memory waits once for each trip, so it may cost this much, or twice that
+/// once it is fully unrolled.
+const LOADING_BUDGET: u64 = 400;
+const LOADING_FACTOR: u64 = 10;
 /// A counter that does not step evenly is followed this far.
 const MAX_SIMULATED: u64 = 64;
 /// No function grows past this many values.
@@ -223,10 +227,35 @@ fn choose_factor(func: &Function, body: &[(Loop, Block)], trips: u64) -> Option<
             && func.ty(value).addr_space() == Some(AddrSpace::Private)
             && !func.op(func.args(value)[1]).is_constant()
     });
+    let loads = insts().any(|value| loads_from_afar(func, value));
+    let full_budget = match (indexes_stack, loads) {
+        (true, _) => STACK_BUDGET,
+        (_, true) => 2 * LOADING_BUDGET,
+        _ => FULL_BUDGET,
+    };
     let room = MAX_VALUES.saturating_sub(func.values.len() as u64) / insts().count().max(1) as u64;
-    if trips == 1 || trips <= room.min(if indexes_stack { STACK_BUDGET } else { FULL_BUDGET } / size) {
+    if trips == 1 || trips <= room.min(full_budget / size) {
         return Some(trips);
     }
-    let most = room.min(PARTIAL_BUDGET / size).min(MAX_FACTOR);
-    (2..=most).rev().find(|&factor| trips.is_multiple_of(factor) && body.len() == 1)
+    // Copies gain by sharing a block, which a branch prevents unless it only guards a load.
+    let guards = body.iter().filter(|&&(_, block)| guards_load(func, block)).count();
+    let most = (PARTIAL_BUDGET / size).min(MAX_FACTOR);
+    let most = if loads { most.max((LOADING_BUDGET / size).min(LOADING_FACTOR)) } else { most };
+    (2..=most.min(room)).rev().find(|&factor| trips.is_multiple_of(factor) && body.len() == 1 + 2 * guards)
+}
+
+fn loads_from_afar(func: &Function, value: Value) -> bool {
+    matches!(func.op(value), Op::Load(memory) if memory.is_plain())
+        && func.ty(func.args(value)[0]).addr_space() == Some(AddrSpace::Global)
+}
+
+/// Whether it ends in a branch around one block that has no effect but to load.
+fn guards_load(func: &Function, block: Block) -> bool {
+    let [a, b] = &func.blocks[block].terminator.edges[..] else { return false };
+    [(a, b), (b, a)].into_iter().any(|(arm, join)| {
+        let arm = &func.blocks[arm.to];
+        matches!(&arm.terminator.edges[..], [only] if only.to == join.to)
+            && arm.insts.iter().any(|&value| loads_from_afar(func, value))
+            && arm.insts.iter().all(|&value| loads_from_afar(func, value) || is_pure(&func.values[value]))
+    })
 }

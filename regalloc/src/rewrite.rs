@@ -1,7 +1,7 @@
 //! Writes the assignment into the function: physical operands, moves, and the code of the allocator's pseudos.
 
 use wavelift_isa::machine::{Function, RETURN_ADDRESS};
-use wavelift_isa::{Flags, Inst, Op, Operand, Reg, RegFile};
+use wavelift_isa::{Access, Flags, Inst, Op, Operand, Reg, RegFile};
 
 use crate::assign::Assignment;
 use crate::coalesce::Phase;
@@ -189,8 +189,21 @@ impl<'a, 'b> Rewriter<'a, 'b> {
                 inst.defs[0] = Operand::reg(first, self.mover.target.def_type(op, 0).dwords);
                 self.mover.buffers.out.push(inst);
             }
+            _ if inst.access.contains(Access::GUARDED) => self.guarded_load(inst),
             _ => self.mover.buffers.out.push(inst),
         }
+    }
+
+    fn guarded_load(&mut self, mut load: Inst) {
+        let [lanes, all] = [1, 3].map(|index| std::mem::take(&mut load.srcs[index]));
+        (load.old, load.access) = (Operand::None, load.access - Access::GUARDED);
+        let exec = self.mover.target.exec();
+        let restore = Inst { loc: load.loc, ..scalar(exec, all) };
+        // If another such load has just ended, exec need not be whole in between.
+        self.mover.buffers.out.pop_if(|last| Inst { loc: load.loc, ..*last } == restore);
+        let and = if exec.width() == 1 { Op::SAndB32 } else { Op::SAndB64 };
+        self.mover.push(Inst::new(and, &[exec], &[all, lanes]));
+        self.mover.buffers.out.extend([load, restore]);
     }
 
     /// A copy between files, of a constant, or with a special register at one end.

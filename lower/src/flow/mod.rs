@@ -6,6 +6,7 @@
 //! lane waits before its target (Moll and Hack's partial linearization).
 
 mod escapes;
+mod guarded_loads;
 mod layout;
 mod normalize;
 mod reducible;
@@ -51,6 +52,9 @@ impl Flow {
         switches::lower(func);
         normalize::single_exit(func);
         self.analyse(func, wave_size);
+        if self.guard_loads(func) {
+            self.analyse(func, wave_size);
+        }
         if self.combine_atomics(func, wave_size) {
             self.analyse(func, wave_size);
         }

@@ -96,22 +96,29 @@ impl Scheduler {
 
         refill(&mut self.windows, self.graph.regions.len(), MAX_WINDOW);
         self.start_over(func, target, limit);
-        while let Some((room, waves_kept)) = steps.after(limit[VECTOR]) {
+        self.aim = steps.step(limit[VECTOR].max(0));
+        self.trade_waves(func, target);
+        self.narrow_windows(func, target);
+        self.retries = MAX_RETRIES;
+        self.leave_source_order(func);
+    }
+
+    /// Takes the registers of one wave after another, for as long as that pays.
+    fn trade_waves(&mut self, func: &Function, target: &Target) {
+        let steps = Steps::new(func, target);
+        while let Some((room, waves_kept)) = steps.after(self.aim) {
             let goal = self.cycles(func, &self.best, false) * waves_kept / WORTHWHILE;
             if self.cycles(func, &self.best, true) >= goal {
                 break;
             }
-            limit[VECTOR] = room;
+            let limit = [self.limit[SCALAR], room];
             self.try_limit(func, target, limit);
             if self.cycles(func, &self.trial, false) >= goal {
                 break;
             }
             std::mem::swap(&mut self.best, &mut self.trial);
-            self.limit = limit;
+            (self.limit, self.aim) = (limit, steps.step(room));
         }
-        self.narrow_windows(func, target);
-        (self.aim, self.retries) = (steps.step(self.limit[VECTOR]), MAX_RETRIES);
-        self.leave_source_order(func);
     }
 
     fn leave_source_order(&mut self, func: &mut Function) {
@@ -132,6 +139,8 @@ impl Scheduler {
         }
         self.retries -= 1;
         self.start_over(func, target, [self.limit[SCALAR], self.limit[VECTOR] - slack.min(excess + 1)]);
+        // That may be so slow that the wave is better lost after all.
+        self.trade_waves(func, target);
         self.apply(func);
         true
     }
@@ -233,9 +242,8 @@ impl<'a> Steps<'a> {
         step - 2 - step / 64
     }
 
-    /// The next larger room, and the share of the waves that stay resident with it.
-    fn after(&self, room: i32) -> Option<(i32, f64)> {
-        let step = self.step(room.max(0));
+    /// The room of the next step, and the share of the waves that stay resident with it.
+    fn after(&self, step: u32) -> Option<(i32, f64)> {
         let waves = |count: u32| f64::from(self.target.waves_with_vgprs(count).min(self.max_waves));
         (step < self.max_vgprs.min(256)).then(|| (self.room_for(step as i32 + 1), waves(step + 1) / waves(step)))
     }

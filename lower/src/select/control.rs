@@ -96,6 +96,7 @@ impl Selector<'_> {
         self.buffers.doubles.clear();
         self.buffers.dpp_moves.clear();
         self.buffers.half_loads.clear();
+        self.buffers.exec_copy = None;
         self.scalar_loads.enter_block();
         if self.flow.routes.of[at].has_gate {
             self.build_gate();

@@ -14,7 +14,7 @@ impl Selector<'_> {
         let (inst, index) = (*self.last(), self.insts.len() - 1);
         if let (Kind::Load { bytes: 2, part: Part::Whole }, Operand::Virt(result)) = (inst.op.kind(), inst.defs[0])
             && self.target.supports(Features::HALF_LOADS_MERGE)
-            && inst.op.space() == Some(Space::Global)
+            && matches!(inst.op.space(), Some(Space::Global | Space::Lds))
             && !inst.access.contains(Access::ORDERED)
             && self.can_fold(value)
         {
@@ -42,7 +42,8 @@ impl Selector<'_> {
         let mut loads = [(self.half_load(low)?, Part::Low), (self.half_load(high)?, Part::High)];
         loads.sort_by_key(|&((_, index), _)| index);
         let [((first_reg, first), first_part), ((result, second), second_part)] = loads;
-        let (first_op, second_op) = (Op::load(Space::Global, 2, first_part)?, Op::load(Space::Global, 2, second_part)?);
+        let space = self.insts[first].op.space().filter(|&space| self.insts[second].op.space() == Some(space))?;
+        let (first_op, second_op) = (Op::load(space, 2, first_part)?, Op::load(space, 2, second_part)?);
         if first_part == Part::High {
             self.insts[first].op = first_op;
         }

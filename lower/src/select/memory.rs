@@ -110,6 +110,9 @@ impl Selector<'_> {
             flags: memory.flags | if is_constant { MemFlags::INVARIANT } else { MemFlags::empty() },
             ..memory
         };
+        if let &[_, guard, fallback] = self.args(value) {
+            return self.guarded_load(value, memory, guard, fallback);
+        }
         let is_unwritten = memory.flags.intersects(MemFlags::INVARIANT | MemFlags::NO_CLOBBER) && memory.is_plain();
         if space == Space::Global
             && is_unwritten

@@ -18,6 +18,7 @@ mod float;
 mod float_folds;
 mod float_sources;
 mod fp8;
+mod guarded_load;
 mod halves;
 mod indexing;
 mod inline_asm;
@@ -71,6 +72,8 @@ pub(crate) struct Buffers {
     dpp_moves: Vec<dpp::DppMove>,
     /// The 16-bit loads of this block that have one user: their results, ascending, and their places.
     half_loads: Vec<(VReg, usize)>,
+    /// A copy of exec, once a guarded load of this block has needed one.
+    exec_copy: Option<Src>,
     live: Vec<bool>,
     /// The rules that have fired in the functions so far.
     pub fired: Rules,

@@ -149,3 +149,56 @@ fn a_load_does_not_leave_a_loop_past_a_call_that_may_not_return() {
         }";
     Optimized::unchecked(module).has_in_order(&["call", "load"]);
 }
+
+#[test]
+fn a_loop_unrolls_around_a_guarded_load_but_no_other_branch() {
+    let unrolled = |arm: &str| {
+        let body = format!(
+            "jump top(0, 0)
+            top(%i: i32, %sum: i32):
+             %index: i64 = zext %i
+             %from: p1 = ptr_add %in, %index
+             %is_wanted: i1 = icmp.ugt %i, %id
+             branch %is_wanted, arm, bottom(0)
+            arm:
+             %word: i32 = load %from [align=1{arm}]
+             jump bottom(%word)
+            bottom(%term: i32):
+             %r: i32 = add %sum, %term
+             %next: i32 = add %i, 1
+             %more: i1 = icmp.ult %next, 1000
+             branch %more, top(%next, %r), done
+            done:
+             {STORE}"
+        );
+        Optimized::kernel("", &body)
+    };
+    unrolled("").has(10, "= load");
+    unrolled(", volatile").has(1, "= load");
+}
+
+#[test]
+fn a_load_from_lds_sinks_to_a_later_branch_unless_a_write_may_come_between() {
+    let sunk = |between: &str| {
+        Optimized::unchecked(&format!(
+            "kernel @test(%out: p1, %lds: p3, %other: p3, %a: i1, %b: i1) {{
+             %early: i32 = load %lds
+             branch %a, first, middle(0)
+            first:
+             %byte: i8 = load %other
+             {between}
+             jump middle(%byte)
+            middle(%kept: i8):
+             branch %b, second, done
+            second:
+             store %out, %early
+             jump done
+            done:
+             store %other, %kept
+             return
+            }}"
+        ))
+    };
+    sunk("").has_in_order(&["branch", "branch", "load %lds"]);
+    sunk("store %other, 1").has_in_order(&["load %lds", "branch", "branch"]);
+}
