@@ -36,6 +36,7 @@ pub(super) enum Expansion {
     Subvector,
     InsertSubvector,
     Reverse,
+    Steps,
     Block(fn(Memory) -> Op),
     MaskedLoad,
     MaskedStore,
@@ -117,6 +118,11 @@ impl Reader<'_> {
             Expansion::Reverse => {
                 let mut lanes = self.lanes(args[0]);
                 lanes.reverse();
+                self.build().build_vector(&lanes)
+            }
+            Expansion::Steps => {
+                self.check_call(ty.is_vector(), site)?;
+                let lanes: Vec<_> = (0..ty.lanes).map(|lane| self.func.constant(ty.element(), lane.into())).collect();
                 self.build().build_vector(&lanes)
             }
             Expansion::Block(op) => {

@@ -140,6 +140,7 @@ impl Known {
             "vector.extract" => (Subvector, "*:*#l"),
             "vector.insert" => (InsertSubvector, "T:T*#l"),
             "vector.reverse" | "experimental.vector.reverse" => (Reverse, "T:T"),
+            "stepvector" | "experimental.stepvector" => (Steps, "I:"),
             _ => return None,
         };
         Some(Known::Expanded(expansion, signature))

@@ -85,6 +85,7 @@ fn intrinsics_that_become_several_operations() {
         ("i8", "fptosi.sat.i8.f32(float 1000.0)", 127),
         ("<2 x i8>", "vector.extract.v2i8.v4i8(<4 x i8> <i8 1, i8 2, i8 3, i8 4>, i64 2)", 0x0403),
         ("<3 x i8>", "vector.reverse.v3i8(<3 x i8> <i8 1, i8 2, i8 3>)", 0x010203),
+        ("<3 x i8>", "stepvector.v3i8()", 0x020100),
         ("float", "sqrt.float(float 9.0)", f32_bits(3.0)),
         ("i32", "amdgcn.sffbh.i32(i32 -256)", 24),
         ("i32", "amdgcn.sffbh.i32(i32 -1)", 0xffff_ffff),
