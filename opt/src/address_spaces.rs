@@ -8,7 +8,7 @@
 //! that form, all such additions stay flat.
 
 use cranelift_entity::EntityRef;
-use wavelift_ir::{AddrSpace, Block, Builder, CastOp, Flags, Function, IntCond, Intrinsic, Op, Type, Value};
+use wavelift_ir::{AddrSpace, Block, Builder, CastOp, Flags, Function, Intrinsic, Op, Type, Value};
 
 use crate::graph::Graph;
 
@@ -92,11 +92,10 @@ impl AddressSpaces {
             matches!(func.op(value), Op::Param | Op::Select | Op::Freeze | Op::PtrAdd)
                 && is_short(self.spaces[value.index()])
         };
-        let takes_short = |user: Value, index: usize| match (func.op(user), func.args(user)) {
-            (Op::Load(_) | Op::Store(_) | Op::Atomic(..) | Op::CmpXchg(_), _) => index == 0,
-            (Op::ICmp(IntCond::Eq | IntCond::Ne), &[a, b]) => self.space(func, a) == self.space(func, b),
-            (Op::PtrAdd | Op::Select | Op::Freeze | Op::Cast(CastOp::AddrSpace), _) => is_short(self.space(func, user)),
-            (op, _) => matches!(op, Op::Intrinsic(Intrinsic::IsShared | Intrinsic::IsPrivate)),
+        let takes_short = |user: Value, index: usize| match func.op(user) {
+            Op::Load(_) | Op::Store(_) | Op::Atomic(..) | Op::CmpXchg(_) => index == 0,
+            Op::PtrAdd | Op::Select | Op::Freeze | Op::Cast(CastOp::AddrSpace) => is_short(self.space(func, user)),
+            _ => false,
         };
         let edges = blocks().flat_map(|data| &data.terminator.edges);
         let mut passed = edges.flat_map(|edge| edge.args.iter().zip(&func.blocks[edge.to].params));
