@@ -47,6 +47,7 @@ pub enum Op {
         align_log2: u8,
     },
     /// `(pointer)`.
+    // Just before selection it may get a guard and a fallback too: see `lower/src/flow/guarded_loads.rs`.
     Load(Memory),
     /// `(pointer, value)`.
     Store(Memory),

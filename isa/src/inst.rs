@@ -23,8 +23,8 @@ pub struct Inst {
     pub op: Op,
     pub defs: [Operand; 2],
     pub srcs: [Operand; 4],
-    /// What `defs[0]` holds beforehand, where that shows: `v_fmac`, DPP, `v_writelane`, `d16` loads, returning buffer
-    /// atomics. The allocator gives both the same registers. It has no encoding.
+    /// What `defs[0]` holds beforehand, where that shows: `v_fmac`, DPP, `v_writelane`, `d16` and guarded loads,
+    /// returning buffer atomics. The allocator gives both the same registers. It has no encoding.
     pub old: Operand,
     pub mods: Mods,
     pub mode: ModeNeed,
@@ -148,7 +148,8 @@ bitflags! {
         /// A load to LDS that only [`Marks::Await`] waits for.
         const ASYNCHRONOUS = 1 << 2;
         /// A global load for only the lanes of the mask in `srcs[1]`; the others keep `old`. `srcs[3]` is a copy of
-        /// exec. The allocator turns it into a plain load between two writes of exec.
+        /// exec. The allocator turns it into a plain load between two writes of exec. That overwrites SCC, so it is
+        /// never glued.
         const GUARDED = 1 << 3;
     }
 }

@@ -61,7 +61,7 @@ impl Sink {
                     },
                     Some(needed) if matches!(op, Op::Load(memory) if memory.is_plain()) && !writes_later => {
                         let arm = lowest_arm(func, graph, block, needed);
-                        // Only LDS is so near that a load loses little by starting late.
+                        // It must pass no write. Beyond the next block, only LDS is so near that it may start late.
                         let is_near = func.ty(func.args(value)[0]).addr_space() == Some(AddrSpace::Local);
                         let is_clear = graph.dominators.parent(arm) == Some(block)
                             || is_near && graph.cfg.position(arm) <= next_write;

@@ -5,13 +5,13 @@
 
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
-use wavelift_ir::analysis::{Loop, Pred};
+use wavelift_ir::analysis::{Loop, Pred, is_global_load, loading_arm};
 use wavelift_ir::{
     AddrSpace, BinaryOp, Block, CastOp, Edge, Exit, Flags, FloatOp, Function, IntCond, Op, Terminator, Value, eval,
 };
 
 use crate::copy::Copies;
-use crate::cost::{cost, is_pure};
+use crate::cost::cost;
 use crate::graph::Graph;
 
 /// What a loop may cost once it is fully unrolled.
@@ -227,7 +227,7 @@ fn choose_factor(func: &Function, body: &[(Loop, Block)], trips: u64) -> Option<
             && func.ty(value).addr_space() == Some(AddrSpace::Private)
             && !func.op(func.args(value)[1]).is_constant()
     });
-    let loads = insts().any(|value| loads_from_afar(func, value));
+    let loads = insts().any(|value| is_global_load(func, value));
     let full_budget = match (indexes_stack, loads) {
         (true, _) => STACK_BUDGET,
         (_, true) => 2 * LOADING_BUDGET,
@@ -238,24 +238,8 @@ fn choose_factor(func: &Function, body: &[(Loop, Block)], trips: u64) -> Option<
         return Some(trips);
     }
     // Copies gain by sharing a block, which a branch prevents unless it only guards a load.
-    let guards = body.iter().filter(|&&(_, block)| guards_load(func, block)).count();
+    let guards = body.iter().filter(|&&(_, block)| loading_arm(func, block).is_some()).count();
     let most = (PARTIAL_BUDGET / size).min(MAX_FACTOR);
     let most = if loads { most.max((LOADING_BUDGET / size).min(LOADING_FACTOR)) } else { most };
     (2..=most.min(room)).rev().find(|&factor| trips.is_multiple_of(factor) && body.len() == 1 + 2 * guards)
-}
-
-fn loads_from_afar(func: &Function, value: Value) -> bool {
-    matches!(func.op(value), Op::Load(memory) if memory.is_plain())
-        && func.ty(func.args(value)[0]).addr_space() == Some(AddrSpace::Global)
-}
-
-/// Whether it ends in a branch around one block that has no effect but to load.
-fn guards_load(func: &Function, block: Block) -> bool {
-    let [a, b] = &func.blocks[block].terminator.edges[..] else { return false };
-    [(a, b), (b, a)].into_iter().any(|(arm, join)| {
-        let arm = &func.blocks[arm.to];
-        matches!(&arm.terminator.edges[..], [only] if only.to == join.to)
-            && arm.insts.iter().any(|&value| loads_from_afar(func, value))
-            && arm.insts.iter().all(|&value| loads_from_afar(func, value) || is_pure(&func.values[value]))
-    })
 }

@@ -1,6 +1,6 @@
 //! Loads that the compiler may move, merge or put under a mask. All that they give is stored as a result.
 
-use wavelift_ir::{CastOp, Edge, Memory, Op, Type, Value};
+use wavelift_ir::{BinaryOp, CastOp, Edge, FloatOp, Memory, Op, Type, Value};
 
 use super::{Writer, pick};
 
@@ -34,7 +34,13 @@ impl Writer<'_> {
                 let loaded = w.read_input(ty, index);
                 let pair = |_| {
                     let lane = w.rng.u16(..ty.lanes);
-                    (if by_element { w.b.extract(loaded, lane) } else { loaded }, pick(w.rng, &others))
+                    let value = if by_element { w.b.extract(loaded, lane) } else { loaded };
+                    let changed = match part.is_float() {
+                        _ if w.chance(80) => value,
+                        true => w.b.float(FloatOp::Add, &[value, others[2]]),
+                        false => w.b.binary(BinaryOp::Xor, value, others[2]),
+                    };
+                    (changed, pick(w.rng, &others))
                 };
                 (0..ty.lanes.min(3)).map(pair).collect()
             }));

@@ -4,6 +4,7 @@ mod bits;
 mod cfg;
 mod dominators;
 mod known_bits;
+mod loading_arm;
 mod loops;
 mod reach;
 
@@ -11,5 +12,6 @@ pub use bits::Bits;
 pub use cfg::{Cfg, Pred};
 pub use dominators::Dominators;
 pub use known_bits::KnownBits;
+pub use loading_arm::{is_global_load, loading_arm};
 pub use loops::{Loop, LoopData, Loops};
 pub use reach::Reached;

@@ -1,14 +1,13 @@
 //! Puts `condition ? *pointer : other` in a straight line, so that the scheduler can start many such loads at once.
 //!
-//! A *guarded load* is a `Load` with two more arguments: the condition, and what it gives where that is false. Only
-//! selection sees one. The rest of the arm runs in every lane, and the blocks before and after it become one.
+//! A *guarded load* is a `Load` with two more arguments: the condition, and what it gives where that is false. It
+//! lives only from here to selection. The rest of the arm runs in every lane, and the blocks around it become one.
 
 use smallvec::{SmallVec, smallvec};
-use wavelift_ir::{AddrSpace, BinaryOp, Block, BlockData, Builder, CastOp, Effect, Exit, Function, Op, Value};
+use wavelift_ir::analysis::{is_global_load, loading_arm};
+use wavelift_ir::{BinaryOp, Block, Builder, CastOp, Exit, Function, Op, Value};
 
 use super::Flow;
-
-const MAX_ARM_LENGTH: usize = 16;
 
 /// What a guarded load gives to the lanes that do not load: one value, or one for each element.
 struct Fallback {
@@ -21,7 +20,9 @@ impl Flow {
     pub(super) fn guard_loads(&self, func: &mut Function) -> bool {
         let mut changed = false;
         for node in &self.layout.nodes {
-            while let Some(edge) = (0..2).find(|&edge| self.only_loads(func, node.block, edge)) {
+            while let Some(edge) =
+                loading_arm(func, node.block).filter(|&edge| self.is_worth_guarding(func, node.block, edge))
+            {
                 flatten(func, node.block, edge);
                 changed = true;
             }
@@ -32,27 +33,16 @@ impl Flow {
         changed
     }
 
-    /// Whether `edge` leads to a short arm that loads, and then alone meets the other edge.
-    fn only_loads(&self, func: &Function, block: Block, edge: usize) -> bool {
+    /// Whether only `block` leads to the arm at `edge` and to where that goes, and a mask is better than the branch.
+    fn is_worth_guarding(&self, func: &Function, block: Block, edge: usize) -> bool {
         let terminator = &func.blocks[block].terminator;
-        let Exit::Branch(condition) = terminator.exit else { return false };
-        let (arm, join) = (terminator.edges[edge].to, terminator.edges[1 - edge].to);
-        let BlockData { params, insts, terminator: onward } = &func.blocks[arm];
+        let [arm, join] = [edge, 1 - edge].map(|edge| terminator.edges[edge].to);
+        let is_divergent = |value: Value| self.uniformity.is_divergent(value);
+        let mut loads = func.blocks[arm].insts.iter().filter(|&&value| is_global_load(func, value));
         // A uniform branch is cheap, so outside a loop it stays. So does a scalar load, which takes no notice of exec.
-        let is_in_loop = self.graph.loops.innermost(block).is_some();
-        let takes_guard = |value: Value| {
-            let (Op::Load(memory), &[pointer]) = (func.op(value), func.args(value)) else { return false };
-            memory.is_plain()
-                && matches!(func.ty(pointer).addr_space(), Some(AddrSpace::Global | AddrSpace::Constant))
-                && (self.uniformity.is_divergent(condition) || is_in_loop && self.uniformity.is_divergent(pointer))
-        };
-        let is_harmless = |value: Value| func.op(value).effect() == Effect::None && !func.op(value).has_mode();
-        matches!(&onward.edges[..], [only] if only.to == join && onward.exit == Exit::Jump)
-            && [arm, join].map(|block| self.graph.cfg.preds(block).len()) == [1, 2]
-            && params.is_empty()
-            && insts.len() <= MAX_ARM_LENGTH
-            && insts.iter().any(|&value| takes_guard(value))
-            && insts.iter().all(|&value| takes_guard(value) || is_harmless(value))
+        [arm, join].map(|block| self.graph.cfg.preds(block).len()) == [1, 2]
+            && (is_divergent(terminator.operands()[0])
+                || self.graph.loops.innermost(block).is_some() && loads.all(|&load| is_divergent(func.args(load)[0])))
     }
 }
 
@@ -61,7 +51,7 @@ fn flatten(func: &mut Function, block: Block, edge: usize) {
     let Exit::Branch(condition) = branch.exit else { unreachable!("it was chosen for its branch") };
     let (to_arm, skip) = (&branch.edges[edge], &branch.edges[1 - edge]);
     let [arm, join] = [to_arm.to, skip.to].map(|block| std::mem::take(&mut func.blocks[block]));
-    let loads = arm.insts.iter().filter(|&&value| matches!(func.op(value), Op::Load(_)));
+    let loads = arm.insts.iter().filter(|&&value| is_global_load(func, value));
     let mut fallbacks: SmallVec<[_; 2]> = loads.map(|&load| Fallback { load, parts: SmallVec::new() }).collect();
     let mut selects = SmallVec::<[_; 4]>::new();
     for ((&param, &loaded), &other) in join.params.iter().zip(&arm.terminator.edges[0].args).zip(&skip.args) {

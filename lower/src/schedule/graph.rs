@@ -196,7 +196,9 @@ impl Graph {
                     }
                 }
                 // A load into half of a register follows the load of the other half without waiting for it.
-                if let (Operand::Virt(old), Kind::Load { .. }) = (inst.old, inst.op.kind()) {
+                if let (Operand::Virt(old), Kind::Load { .. }) = (inst.old, inst.op.kind())
+                    && !inst.access.contains(Access::GUARDED)
+                {
                     let (def, _) = self.touched_by[old.index()];
                     let edges = self.preds[node.first_pred as usize..].iter_mut();
                     edges.filter(|edge| edge.node == def).for_each(|edge| edge.carries_value = false);

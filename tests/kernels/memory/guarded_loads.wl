@@ -1,11 +1,13 @@
 ; Loads under a condition take no branch, and the other lanes neither load nor lose their value.
+; The third falls back on what the first gave, so three loads take two waits.
 ; The buffer has no elements for the lanes that must not load.
 ; RUN: guarded block=8 i32[8] i32[10]=iota
 ; EXPECT: 2 5 9 13 114 10 10 10
 ; RUN: guarded block=64 i32[64] i32[10]=edges
 ; CHECK-NOT: saveexec
 ; CHECK-NOT: s_cbranch
-; CHECK(gfx1100): vmcnt(1)
+; CHECK-COUNT-3: global_load
+; CHECK-COUNT-2(gfx1100): vmcnt
 
 kernel @guarded(%out: p1 [align=16, noalias], %in: p1 [align=16, noalias]) {
   %id: i32 = workitem_id.x
