@@ -98,6 +98,10 @@ impl Lines<'_> {
     /// The line of the instruction at `address`, and then that of each inlined call that leads to it.
     pub fn at(&self, address: u64) -> Vec<SourceLine> {
         let mut lines = Vec::new();
+        // addr2line looks up a range that ends one byte further on.
+        if address == u64::MAX {
+            return lines;
+        }
         let Ok(mut frames) = self.0.find_frames(address).skip_all_loads() else { return lines };
         while let Ok(Some(frame)) = frames.next() {
             let Some(addr2line::Location { file: Some(file), line, column }) = frame.location else { continue };

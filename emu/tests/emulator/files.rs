@@ -110,3 +110,13 @@ fn a_listing_assembles_to_the_same_bytes() {
         assert_eq!(file.section_by_name(".text").unwrap().data().unwrap(), kernel.code());
     }
 }
+
+#[test]
+fn code_at_the_last_address_is_listed() {
+    let mut file = looping("gfx1100").file();
+    let parsed = object::read::elf::ElfFile64::<object::LittleEndian>::parse(&file[..]).unwrap();
+    let text = parsed.sections().find(|section| section.kind() == object::SectionKind::Text).unwrap();
+    let header = parsed.elf_header().e_shoff.get(object::LittleEndian) as usize + 64 * text.index().0;
+    file[header + 16..][..8].fill(0xff);
+    assert!(disassemble(&file).unwrap().contains("// ffffffffffffffff"));
+}
