@@ -139,8 +139,12 @@ impl Scheduler {
         }
         self.retries -= 1;
         self.start_over(func, target, [self.limit[SCALAR], self.limit[VECTOR] - slack.min(excess + 1)]);
-        // That may be so slow that the wave is better lost after all.
+        // That may be so slow that the wave is better lost after all, and then the allocation can stand.
+        let aim = self.aim;
         self.trade_waves(func, target);
+        if self.aim != aim {
+            return false;
+        }
         self.apply(func);
         true
     }
