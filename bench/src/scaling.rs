@@ -39,6 +39,7 @@ pub fn run(args: &Args, out: &mut impl Write) -> Outcome {
             let (text, instructions) = shape.write(size * UNIT);
             let file = format!("{name}-{size}.ll");
             if let Some(folder) = &args.keep {
+                std::fs::create_dir_all(folder)?;
                 std::fs::write(folder.join(&file), &text)?;
             }
             let mut compiler = Compiler::default();
